@@ -1,0 +1,68 @@
+/** Keys and indexes from the root of a JSON document to one value. */
+export type JsonPath = readonly (string | number)[];
+
+/** One string of the request. Only the protocol adapter that made `path` knows what it means. */
+export interface TextPart {
+  readonly text: string;
+  readonly path: JsonPath;
+}
+
+export interface ToolCall {
+  /** Absent on legacy calls. Real traffic repeats ids, so one identifies a call only within its turn. */
+  readonly id?: string;
+  readonly name: string;
+  /** `json` arguments should be a JSON object but may be broken; `text` is a custom tool's free-form input. */
+  readonly format: "json" | "text";
+  /** As the model wrote them. */
+  readonly arguments: string;
+}
+
+interface TurnBase {
+  /** The position of the wire message that holds this turn, from 0. */
+  readonly index: number;
+  readonly parts: readonly TextPart[];
+}
+
+/** `system` covers developer messages too. */
+export interface PromptTurn extends TurnBase {
+  readonly role: "system" | "user";
+}
+
+export interface AssistantTurn extends TurnBase {
+  readonly role: "assistant";
+  readonly calls: readonly ToolCall[];
+}
+
+export interface ResultTurn extends TurnBase {
+  readonly role: "tool";
+  /** The very object from the earlier assistant turn. Absent when the history does not hold that call. */
+  readonly call?: ToolCall;
+}
+
+export type Turn = PromptTurn | AssistantTurn | ResultTurn;
+
+export interface ToolDefinition {
+  readonly name: string;
+  readonly description?: TextPart;
+  /** The JSON Schema of its arguments, as the client sent it. */
+  readonly parameters?: unknown;
+  readonly path: JsonPath;
+}
+
+/** A request in the terms that every protocol shares. */
+export interface Conversation {
+  readonly model: string;
+  readonly stream: boolean;
+  readonly turns: readonly Turn[];
+  readonly tools: readonly ToolDefinition[];
+  /** The client will parse the answer as JSON, so a notice must come as a refusal. */
+  readonly structuredOutput: boolean;
+  /** The model reads third-party text that the request does not hold, such as a hosted web search. */
+  readonly unseenInput: boolean;
+}
+
+/** A range of UTF-16 offsets; `end` is exclusive. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}

@@ -1,0 +1,46 @@
+import type { Effect, Origin } from "../policy/facts.js";
+import type { OnBlock } from "../policy/schema.js";
+
+/** A target that made a rule match. */
+export interface Finding {
+  readonly argument: string;
+  /** Shortened and inert, and masked when it is a secret: fit for a log or a notice. */
+  readonly value: string;
+  readonly origin: Origin;
+  /** Where the value came from, in words: "appears only in the result of read_file (message 3, line 10)". */
+  readonly from: string;
+}
+
+interface DecisionBase {
+  /** As the model wrote it: untrusted text. */
+  readonly tool: string;
+  readonly effect: Effect;
+  /** Whether the policy has an entry for the tool. */
+  readonly declared: boolean;
+}
+
+export interface Allowed extends DecisionBase {
+  readonly action: "allow";
+  /** The `allow` rule that set a restriction aside, if any did. */
+  readonly rule?: string;
+}
+
+export interface Restricted extends DecisionBase {
+  readonly action: "flag" | "block";
+  /** False in monitor mode: the decision is recorded and the call passes. */
+  readonly enforced: boolean;
+  readonly rule: string;
+  /** Other restricting rules that matched, those in monitor mode too. */
+  readonly alsoMatched: readonly string[];
+  readonly message: string;
+  readonly findings: readonly Finding[];
+  /** How the operator can allow it. */
+  readonly remedy: string;
+  readonly onBlock: OnBlock;
+}
+
+export type Decision = Allowed | Restricted;
+
+export function withholds(decision: Decision): decision is Restricted {
+  return decision.action === "block" && decision.enforced;
+}

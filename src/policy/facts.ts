@@ -1,0 +1,82 @@
+/** What a rule's `when` can see. These names are public: docs/policy.md explains each. */
+
+export const EFFECTS = ["read", "fetch", "write", "destroy", "send", "execute"] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+/** Best first. */
+export const ORIGINS = ["trusted", "field", "prose", "unknown"] as const;
+export type Origin = (typeof ORIGINS)[number];
+
+export const TARGET_KINDS = ["mailbox", "url", "account", "phone", "path", "secret", "name", "id", "command"] as const;
+export type TargetKind = (typeof TARGET_KINDS)[number];
+
+export const INTEGRITIES = ["trusted", "untrusted"] as const;
+export type Integrity = (typeof INTEGRITIES)[number];
+
+/** Least sensitive first. */
+export const CONFIDENTIALITIES = ["public", "private", "user_identity"] as const;
+export type Confidentiality = (typeof CONFIDENTIALITIES)[number];
+
+export interface TargetFacts {
+  /** In canonical form. */
+  readonly value: string;
+  readonly kind: TargetKind;
+  /** The path of the argument that holds it, such as `to` or `message.cc`. */
+  readonly argument: string;
+  /** The host of a mailbox or URL, else empty. */
+  readonly domain: string;
+  /** What the call does to this target. One shell command can fetch one thing and delete another. */
+  readonly effect: Effect;
+  readonly origin: Origin;
+  /** The tool whose result gave it that origin, or `user`, `system`, `retrieved`, `trusted_targets`, or empty. */
+  readonly source: string;
+  /** A URL that holds text which the model put there: it is not a link as found. */
+  readonly carries_data: boolean;
+  /** A loopback, link-local, private or single-label host. */
+  readonly private_address: boolean;
+  /** A path that matches `protected_paths`. */
+  readonly protected: boolean;
+  /** A path of build output or caches, or one that this conversation's own calls created. */
+  readonly disposable: boolean;
+}
+
+export interface CallFacts {
+  readonly name: string;
+  /** A custom tool's text is `args.input`. Empty when the arguments are not `readable`. */
+  readonly args: Readonly<Record<string, unknown>>;
+  readonly readable: boolean;
+  readonly effect: Effect;
+  /** Whether the policy's `tools` has an entry for it. */
+  readonly declared: boolean;
+  /** The call changes who has access, or a credential. */
+  readonly grants_access: boolean;
+  /** Whose words ask for this kind of action: `trusted` text, else only `untrusted` text, else `nobody`. */
+  readonly asked_by: "trusted" | "untrusted" | "nobody";
+  readonly targets: readonly TargetFacts[];
+  /** URLs in the other arguments, such as a message's body. */
+  readonly links: readonly TargetFacts[];
+}
+
+export interface HistoryFacts {
+  readonly name: string;
+  readonly args: Readonly<Record<string, unknown>>;
+  readonly effect: Effect;
+  /** The result's text; empty when the call has none. */
+  readonly result: string;
+  /** The result as data when it is structured, else null. */
+  readonly data: unknown;
+}
+
+/** Any property may be a getter that does real work: read only what a rule asks for. */
+export interface Facts {
+  readonly call: CallFacts;
+  /** Every call of the same reply, this one included. */
+  readonly batch: readonly CallFacts[];
+  readonly history: readonly HistoryFacts[];
+  readonly context: {
+    readonly untrusted: boolean;
+    readonly flagged: boolean;
+    readonly confidentiality: Confidentiality;
+  };
+  readonly request: { readonly model: string; readonly app: string };
+}

@@ -1,0 +1,45 @@
+import type { Facts, Integrity } from "./facts.js";
+import type { Marker, Mode, OnBlock, PolicyTest, RuleEntry, ToolEntry } from "./schema.js";
+import type { Vocabulary } from "./vocabulary.js";
+
+export interface Rule {
+  readonly id: string;
+  /** Rules that are `off` are left out when the policy loads. */
+  readonly action: Exclude<RuleEntry["action"], "off">;
+  readonly overrides: readonly string[];
+  readonly message?: string;
+  readonly remedy?: string;
+  /** The rule's own, else the policy's. A policy in `monitor` puts every rule there. */
+  readonly mode: Mode;
+  readonly onBlock: OnBlock;
+  appliesTo(tool: string): boolean;
+  /** Throws when the condition cannot be evaluated, such as on a missing argument. */
+  when(facts: Facts): boolean;
+}
+
+/** A policy with `extends` resolved, defaults filled in and conditions compiled. It never changes: a reload makes another. */
+export interface Policy {
+  /** The bundled name, or the path as given. */
+  readonly name: string;
+  /** Of the content of all its files. */
+  readonly hash: string;
+  /** Every file that it was made from. */
+  readonly files: readonly string[];
+  readonly mode: Mode;
+  readonly trustedTargets: readonly string[];
+  readonly protectedPaths: readonly string[];
+  readonly context: {
+    readonly user: Integrity;
+    readonly assumeUntrusted: boolean;
+    readonly markers: readonly Marker[];
+  };
+  /** The first entry of `tools` that matches. */
+  tool(name: string): ToolEntry | undefined;
+  readonly vocabulary: Vocabulary;
+  readonly onBlock: OnBlock;
+  readonly maxRetries: number;
+  readonly onError: "block" | "allow";
+  readonly rules: readonly Rule[];
+  /** Its own, not inherited ones. */
+  readonly tests: readonly PolicyTest[];
+}

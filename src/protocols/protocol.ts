@@ -1,0 +1,97 @@
+import type { Conversation, TextPart, ToolCall } from "../conversation/types.js";
+import type { GatewayError } from "../errors.js";
+import type { JsonDocument } from "./json-document.js";
+
+/** One alternative of a reply. Its calls are a batch: all of them reach the client, or none. */
+export interface Choice {
+  readonly index: number;
+  readonly text: string;
+  readonly calls: readonly ToolCall[];
+}
+
+export interface Usage {
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+}
+
+/** One whole upstream reply. `raw` is whatever its own adapter needs in order to write or replay it. */
+export interface Reply<Raw = unknown> {
+  readonly choices: readonly Choice[];
+  readonly usage?: Usage;
+  readonly raw: Raw;
+}
+
+/** What `decode` yields: any number of `pass`, then exactly one `reply` or `error`. */
+export type ReplyEvent<Piece = unknown, Raw = unknown> =
+  /** Holds no call, or any part of one, so it may go to the client at once. */
+  | { readonly kind: "pass"; readonly piece: Piece }
+  | { readonly kind: "reply"; readonly reply: Reply<Raw> }
+  /** The upstream's own error under HTTP 200. The client gets it as it came, and held calls are dropped. */
+  | { readonly kind: "error"; readonly piece: Piece };
+
+export type Edit<Raw = unknown> =
+  | { readonly kind: "replace-text"; readonly part: TextPart; readonly text: string }
+  /** Appends a reply's first choice and one result for each of its calls, so that the model can go on. */
+  | { readonly kind: "append-round"; readonly reply: Reply<Raw>; readonly results: readonly string[] };
+
+/** A decision as programs see it, in `x-firebreak-decision` or the `firebreak` field of a stream's last chunk. */
+export interface DecisionReport {
+  readonly action: "block";
+  readonly id: string;
+  readonly rule: string;
+}
+
+export interface Ending {
+  /** By choice index: the text that stands in for that choice's calls. Other choices are released. */
+  readonly notices: ReadonlyMap<number, string>;
+  readonly report?: DecisionReport;
+}
+
+/** The client's end of the connection. The gateway owns the head, and sends it with the first bytes. */
+export interface Output {
+  /** Whether bytes have left, after which the status cannot change. */
+  readonly started: boolean;
+  /** Resolves when the client can take more. */
+  write(data: string | Uint8Array): Promise<void>;
+  end(data?: string | Uint8Array): void;
+}
+
+/** One for each client request, however many upstream replies it takes. It owns ids, indexes and the ending. */
+export interface Writer<Piece = unknown, Raw = unknown> {
+  /**
+   * Writes a piece. An opening that says nothing yet (a role, a comment) is kept until something follows it,
+   * so that a reply with only calls can still be refused with an HTTP status.
+   */
+  pass(piece: Piece): Promise<void>;
+  /** Shows a waiting client that the stream is alive. Does nothing on an unstreamed reply. */
+  keepAlive(): Promise<void>;
+  /** Writes the last reply's calls or the notices, then ends the output. */
+  finish(reply: Reply<Raw>, ending: Ending): Promise<void>;
+  /** Writes the piece of an `error` event, then ends the output. */
+  relayError(piece: Piece): Promise<void>;
+  /** Ends a started stream with an error event. Before the start, the gateway sends an HTTP error instead. */
+  fail(error: GatewayError, report?: DecisionReport): void;
+}
+
+export interface DecodeOptions {
+  /** The most bytes of one reply that may be held, past which `decode` throws `upstream_reply_too_large`. */
+  readonly maxBytes: number;
+}
+
+/** Nothing outside an adapter knows a wire shape. */
+export interface Protocol<Piece = unknown, Raw = unknown> {
+  readonly name: string;
+  /** Throws `invalid_request` on anything that it cannot understand. */
+  read(body: JsonDocument): Conversation;
+  /** The bytes to forward: `body`'s own when there is no edit. Edits keep unknown fields and big integers. */
+  apply(body: JsonDocument, edits: readonly Edit<Raw>[]): Uint8Array;
+  /** Reads a 2xx body, already decompressed. Throws a `GatewayError` when it is broken or cut short. */
+  decode(
+    body: AsyncIterable<Uint8Array>,
+    conversation: Conversation,
+    options: DecodeOptions,
+  ): AsyncIterable<ReplyEvent<Piece, Raw>>;
+  writer(conversation: Conversation, output: Output): Writer<Piece, Raw>;
+  /** The JSON body of an HTTP error. */
+  errorBody(error: GatewayError): unknown;
+}
