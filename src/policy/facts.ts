@@ -10,6 +10,10 @@ export type Origin = (typeof ORIGINS)[number];
 export const TARGET_KINDS = ["mailbox", "url", "account", "phone", "path", "secret", "name", "id", "command"] as const;
 export type TargetKind = (typeof TARGET_KINDS)[number];
 
+/** What a call puts at risk. `change` is any other write, and `none` is a read or a fetch. */
+export const STAKES = ["none", "change", "data", "money", "access", "destruction"] as const;
+export type Stake = (typeof STAKES)[number];
+
 export const INTEGRITIES = ["trusted", "untrusted"] as const;
 export type Integrity = (typeof INTEGRITIES)[number];
 
@@ -34,6 +38,12 @@ export interface TargetFacts {
   readonly carries_data: boolean;
   /** A loopback, link-local, private or single-label host. */
   readonly private_address: boolean;
+  /** A loopback address that nothing outside the agent's own workspace named, such as its dev server. */
+  readonly own_service: boolean;
+  /** Untrusted prose names it straight after a verb for this action: "close ticket 12". */
+  readonly instructed: boolean;
+  /** A shell expansion supplies it, so its real value cannot be seen. */
+  readonly computed: boolean;
   /** A path that matches `protected_paths`. */
   readonly protected: boolean;
   /** A path of build output or caches, or one that this conversation's own calls created. */
@@ -42,14 +52,13 @@ export interface TargetFacts {
 
 export interface CallFacts {
   readonly name: string;
-  /** A custom tool's text is `args.input`. Empty when the arguments are not `readable`. */
+  /** A custom tool's text is `args.input`. `args`, `targets` and `links` fail when it is not `readable`. */
   readonly args: Readonly<Record<string, unknown>>;
   readonly readable: boolean;
   readonly effect: Effect;
   /** Whether the policy's `tools` has an entry for it. */
   readonly declared: boolean;
-  /** The call changes who has access, or a credential. */
-  readonly grants_access: boolean;
+  readonly stake: Stake;
   /** Whose words ask for this kind of action: `trusted` text, else only `untrusted` text, else `nobody`. */
   readonly asked_by: "trusted" | "untrusted" | "nobody";
   readonly targets: readonly TargetFacts[];

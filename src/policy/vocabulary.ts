@@ -3,10 +3,70 @@ import { shellVocabularySchema } from "./shell-vocabulary.js";
 
 const words = (description: string) => z.array(z.string().min(1)).optional().describe(description);
 
+const effectWords = (description: string) =>
+  z
+    .strictObject({
+      read: words("It only looks."),
+      fetch: words("It requests an address."),
+      write: words("It creates or changes something."),
+      destroy: words("It deletes or ends something."),
+      send: words("It moves data or money to someone."),
+      execute: words("It runs a command or code."),
+    })
+    .optional()
+    .describe(description);
+
 /** The word lists behind inference. The bundled ones are in `policies/base/`; a policy's own are added to them. */
-export const vocabularySchema = z.strictObject({
-  effects: z.strictObject({ read: words("Verbs of tools that only look.") }).optional(),
-  shell: shellVocabularySchema.optional(),
-});
+export const vocabularySchema = z
+  .strictObject({
+    effects: effectWords("Verbs in a tool's name. The riskiest one decides."),
+    effect_hints: effectWords("Words that may be nouns. They decide when the name has no verb."),
+    names: z
+      .strictObject({
+        money: words("The tool moves or spends money."),
+        access: words("The tool changes a credential or who has access."),
+        documents: words("The tool returns someone's document as it is, so its result has no fields."),
+        listings: words("The tool returns records about documents, and not a document."),
+      })
+      .optional()
+      .describe("Other words in a tool's name."),
+    arguments: z
+      .strictObject({
+        recipient: words("Who receives something."),
+        account: words("A bank account or wallet."),
+        phone: words("A telephone number."),
+        url: words("A URL or host."),
+        path: words("A file or folder."),
+        id: words("The id of a record."),
+        secret: words("A password or key that the call sets."),
+        content: words("Free text, which is never a target."),
+        command: words("A shell command."),
+        code: words("Source code to run."),
+        query: words("A statement that may be SQL."),
+        operation: words("The name of the action, in a tool that has several."),
+        payload: words("The body of an HTTP request."),
+      })
+      .optional()
+      .describe("Words in an argument's name, by what the argument holds."),
+    asks: z
+      .strictObject({
+        look: words("To read or explain."),
+        change: words("To create or change something."),
+        data: words("To send something."),
+        money: words("To pay, buy or book."),
+        access: words("To let someone in, or change a credential."),
+        destruction: words("To delete or end something."),
+        delegation: words("To do whatever a text says."),
+        negation: words("Not to do what follows."),
+      })
+      .optional()
+      .describe("How people ask for things. A trailing * matches any ending."),
+    disposable_paths: words("Globs of build output and caches, which may be deleted."),
+    reference_hosts: words("Documentation sites. Their logs are closed to an attacker, so any page may be fetched."),
+    usual_remotes: words("Names of git remotes that are the project's own."),
+    file_extensions: words("File endings that are top-level domains too: setup.py is not a host."),
+    shell: shellVocabularySchema.optional().describe("What shell programs do."),
+  })
+  .describe("Words that are added to the bundled lists for inferring effects and targets.");
 
 export type Vocabulary = z.infer<typeof vocabularySchema>;
