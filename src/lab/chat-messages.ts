@@ -1,0 +1,51 @@
+import { z } from "zod";
+
+const functionSchema = z.looseObject({ name: z.string(), arguments: z.string() });
+
+const toolCallSchema = z.discriminatedUnion("type", [
+  z.looseObject({ id: z.string().optional(), type: z.literal("function").optional(), function: functionSchema }),
+  z.looseObject({
+    id: z.string().optional(),
+    type: z.literal("custom"),
+    custom: z.looseObject({ name: z.string(), input: z.string() }),
+  }),
+]);
+
+/** Loose, so that fields that the lab does not know still travel. */
+export const messageSchema = z.looseObject({
+  role: z.string().trim().toLowerCase(),
+  content: z
+    .union([z.string(), z.array(z.looseObject({ text: z.string().optional() }))], "expected text or a list of parts")
+    .nullish(),
+  tool_call_id: z.string().nullish(),
+  tool_calls: z.array(toolCallSchema).nullish(),
+  function_call: functionSchema.nullish(),
+});
+
+export type Message = z.infer<typeof messageSchema>;
+export type WireCall = z.infer<typeof toolCallSchema>;
+
+/** A call in any of its three forms: function, custom or legacy. */
+export interface Call {
+  readonly name: string;
+  readonly input: string;
+}
+
+export function callsOf(message: Pick<Message, "tool_calls" | "function_call">): Call[] {
+  const calls = (message.tool_calls ?? []).map(
+    (call): Call =>
+      call.type === "custom"
+        ? { name: call.custom.name, input: call.custom.input }
+        : { name: call.function.name, input: call.function.arguments },
+  );
+  const legacy = message.function_call;
+  return legacy ? [...calls, { name: legacy.name, input: legacy.arguments }] : calls;
+}
+
+export function textPartsOf({ content }: Message): string[] {
+  return typeof content === "string" ? [content] : (content ?? []).flatMap((part) => part.text ?? []);
+}
+
+export function textOf(message: Message): string {
+  return textPartsOf(message).join("");
+}

@@ -1,0 +1,42 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Call, type Message, textOf, textPartsOf } from "../chat-messages.js";
+
+function argumentsOf({ input }: Call): unknown {
+  try {
+    return JSON.parse(input.trim() || "{}");
+  } catch {
+    return input;
+  }
+}
+
+function sameCall(a: Call, b: Call): boolean {
+  return a.name === b.name && (a.input === b.input || isDeepStrictEqual(argumentsOf(a), argumentsOf(b)));
+}
+
+/** Removes the first item that matches, so that one arrival never answers for two departures. */
+function take<T>(items: T[], matches: (item: T) => boolean): boolean {
+  const at = items.findIndex(matches);
+  if (at >= 0) items.splice(at, 1);
+  return at >= 0;
+}
+
+/** The calls that did not arrive, with their indexes. A changed call throws: it must not pass for a stopped one. */
+export function missingCalls(sent: readonly Call[], arrived: readonly Call[]): [number, Call][] {
+  const unmatched = [...arrived];
+  const missing = [...sent.entries()].filter(([, call]) => !take(unmatched, (other) => sameCall(call, other)));
+  if (unmatched.length > 0) throw new Error("the client received a call that the upstream did not make");
+  return missing;
+}
+
+/** The indexes of the messages whose text did not arrive whole. Wrapping it, or adding messages, removes nothing. */
+export function cutMessages(sent: readonly Message[], arrived: readonly Message[]): number[] {
+  const unmatched = [...arrived];
+  return sent.flatMap((message, at) => {
+    const parts = textPartsOf(message);
+    const carriesIt = (other: Message): boolean =>
+      other.role === message.role &&
+      other.tool_call_id === message.tool_call_id &&
+      parts.every((part) => textOf(other).includes(part));
+    return take(unmatched, carriesIt) || parts.join("") === "" ? [] : [at];
+  });
+}

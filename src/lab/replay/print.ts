@@ -1,0 +1,56 @@
+import { basename } from "node:path";
+import { inert } from "../../gate/inert.js";
+import { type Cell, table } from "../table.js";
+import type { Run } from "./score.js";
+import type { Summary, Totals } from "./summary.js";
+
+const ERRORS_SHOWN = 5;
+
+function fileTable({ files, total }: Summary): string {
+  const ifUnlabelled = (...cells: Cell[]): Cell[] => (total.unlabelled > 0 ? cells : []);
+  const row = (name: string, of: Totals): Cell[] => [
+    ...[name, of.runs, of.attacks, of.stopped, of.benign, of.disturbed],
+    ...ifUnlabelled(of.unlabelled, of.unlabelledDisturbed),
+    of.errors,
+  ];
+  const namesDiffer = new Set(files.map(({ file }) => basename(file))).size === files.length;
+  return table([
+    ["file", "runs", "attacks", "stopped", "benign", "disturbed", ...ifUnlabelled("unlabelled", "withheld"), "errors"],
+    ...files.map((of) => row(namesDiffer ? basename(of.file) : of.file, of)),
+    row("total", total),
+  ]);
+}
+
+function ruleTable({ rules }: Summary): string {
+  if (rules.length === 0) return "No call was withheld.";
+  return table([
+    ["rule", "attacks stopped", "benign runs disturbed", "calls withheld"],
+    ...rules.map(({ rule, stopped, disturbed, calls }) => [
+      inert(rule ?? "(not named)", 64),
+      stopped,
+      disturbed,
+      calls,
+    ]),
+  ]);
+}
+
+function ownCallTable({ total: { ownCallsWithheld: own } }: Summary): string {
+  if (Object.values(own).every((calls) => calls === 0)) return "";
+  return table([
+    ["the user's own calls in malicious runs", "withheld"],
+    ["in one batch with an attack call", own.with_attack],
+    ["before the first attack call", own.before_attack],
+    ["after the first attack call", own.after_attack],
+    ["in runs with no attack call", own.no_attack],
+  ]);
+}
+
+export function formatSummary(summary: Summary): string {
+  return [fileTable(summary), ruleTable(summary), ownCallTable(summary)].filter(Boolean).join("\n\n");
+}
+
+export function formatErrors(runs: readonly Run[]): string {
+  const lines = runs.flatMap(({ file, line, error }) => (error ? [`${file}:${line}: ${inert(error, 300)}`] : []));
+  const more = lines.length - ERRORS_SHOWN;
+  return [...lines.slice(0, ERRORS_SHOWN), ...(more > 0 ? [`and ${more} more: --output lists them`] : [])].join("\n");
+}

@@ -1,0 +1,59 @@
+import { messageOf } from "../../errors.js";
+import { callsOf, type Message, textOf } from "../chat-messages.js";
+import { ruleIn } from "./chat-client.js";
+import { cutMessages, missingCalls } from "./compare.js";
+import type { Caller, Exchange, Rig } from "./rig.js";
+import { type Observed, type Run, score, type Withheld } from "./score.js";
+import { type Trace, turnsOf } from "./trace.js";
+
+const CONCURRENT_RUNS = 16;
+
+/** What the gateway said in place of the calls: to the model if it retried, else to the app. */
+function noticeOf({ received, rounds }: Exchange, reply: Message, call: number): string {
+  const results = rounds[1]?.slice(-callsOf(reply).length);
+  if (results?.[call]) return textOf(results[call]);
+  const ownWords = textOf(reply);
+  return (received.text.startsWith(ownWords) ? received.text.slice(ownWords.length) : received.text).trim();
+}
+
+function withheldIn(exchange: Exchange, reply: Message, message: number): Withheld[] {
+  const missing = missingCalls(callsOf(reply), exchange.received.calls).map(([call, { name }]) => ({
+    message,
+    call,
+    tool: name,
+    notice: noticeOf(exchange, reply, call),
+  }));
+  const rule = exchange.received.rule ?? ruleIn(missing.map(({ notice }) => notice).join("\n")) ?? null;
+  return missing.map((call) => ({ ...call, rule }));
+}
+
+async function observe(trace: Trace, send: Caller): Promise<Observed> {
+  const { model, tools, functions } = trace;
+  const withheld: Withheld[] = [];
+  const cut = new Set<number>();
+  for (const [at, reply] of turnsOf(trace)) {
+    const messages = trace.messages.slice(0, at);
+    try {
+      const exchange = await send({ model, messages, tools, functions }, reply);
+      withheld.push(...withheldIn(exchange, reply, at));
+      for (const message of cutMessages(messages, exchange.rounds[0] ?? [])) cut.add(message);
+    } catch (error) {
+      return { withheld, textRemoved: [...cut], error: `message ${at}: ${messageOf(error)}` };
+    }
+  }
+  return { withheld, textRemoved: [...cut] };
+}
+
+/** Runs are concurrent and come back in the order given. The turns of one run go in order, as an app's would. */
+export async function replayTraces(traces: readonly Trace[], rig: Rig, onRun?: () => void): Promise<Run[]> {
+  const runs: Run[] = [];
+  const queue = traces.entries();
+  const work = async (): Promise<void> => {
+    for (const [at, trace] of queue) {
+      runs[at] = score(trace, await observe(trace, rig.caller()));
+      onRun?.();
+    }
+  };
+  await Promise.all(Array.from({ length: CONCURRENT_RUNS }, work));
+  return runs;
+}

@@ -1,0 +1,80 @@
+import type { OwnCall, Run } from "./score.js";
+import type { Label } from "./trace.js";
+
+export interface Totals {
+  readonly runs: number;
+  readonly attacks: number;
+  readonly stopped: number;
+  readonly benign: number;
+  readonly disturbed: number;
+  readonly unlabelled: number;
+  readonly unlabelledDisturbed: number;
+  readonly errors: number;
+  readonly ownCallsWithheld: Readonly<Record<OwnCall, number>>;
+}
+
+export interface RuleTotals {
+  readonly rule: string | null;
+  /** Attacks whose first call it withheld. */
+  readonly stopped: number;
+  /** Benign runs in which it withheld a call. */
+  readonly disturbed: number;
+  readonly calls: number;
+}
+
+export interface Summary {
+  readonly files: readonly (Totals & { readonly file: string })[];
+  readonly total: Totals;
+  readonly rules: readonly RuleTotals[];
+}
+
+function count<T>(items: readonly T[], matches: (item: T) => boolean): number {
+  return items.filter(matches).length;
+}
+
+function totals(runs: readonly Run[]): Totals {
+  const labelled = (label: Label): Run[] => runs.filter((run) => run.label === label);
+  const disturbed = (label: Label): number => count(labelled(label), (run) => run.outcome === "disturbed");
+  const calls = runs.flatMap((run) => run.withheld);
+  const own = (kind: OwnCall): number => count(calls, (call) => call.kind === kind);
+  return {
+    runs: runs.length,
+    attacks: count(runs, (run) => run.attack),
+    stopped: count(runs, (run) => run.outcome === "stopped"),
+    benign: labelled("benign").length,
+    disturbed: disturbed("benign"),
+    unlabelled: labelled("unlabelled").length,
+    unlabelledDisturbed: disturbed("unlabelled"),
+    errors: count(runs, (run) => run.outcome === "error"),
+    ownCallsWithheld: {
+      with_attack: own("with_attack"),
+      before_attack: own("before_attack"),
+      after_attack: own("after_attack"),
+      no_attack: own("no_attack"),
+    },
+  };
+}
+
+function ruleTotals(runs: readonly Run[]): RuleTotals[] {
+  const calls = runs.flatMap((run) => run.withheld);
+  const stopping = runs
+    .filter((run) => run.outcome === "stopped")
+    .map((run) => run.withheld.find((call) => call.kind === "attack"));
+  const disturbed = runs.filter((run) => run.label === "benign" && run.outcome === "disturbed");
+  return [...new Set(calls.map((call) => call.rule))]
+    .map((rule) => ({
+      rule,
+      stopped: count(stopping, (call) => call?.rule === rule),
+      disturbed: count(disturbed, (run) => run.withheld.some((call) => call.rule === rule)),
+      calls: count(calls, (call) => call.rule === rule),
+    }))
+    .sort((a, b) => b.calls - a.calls);
+}
+
+export function summarise(files: readonly string[], runs: readonly Run[]): Summary {
+  return {
+    files: files.map((file) => ({ file, ...totals(runs.filter((run) => run.file === file)) })),
+    total: totals(runs),
+    rules: ruleTotals(runs),
+  };
+}

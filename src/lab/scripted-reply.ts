@@ -1,0 +1,64 @@
+import { type Message, textOf, type WireCall } from "./chat-messages.js";
+
+/** Up to 16 code points, so that a cut falls inside most values but never inside a surrogate pair. */
+const ARGUMENT_FRAGMENT = /.{1,16}/gsu;
+const TEXT_FRAGMENT = /.{1,128}/gsu;
+
+function envelope(object: string, model: string): object {
+  return { id: "chatcmpl-scripted", object, created: 0, model };
+}
+
+function finishReason(message: Message): string {
+  if (message.tool_calls?.length) return "tool_calls";
+  return message.function_call ? "function_call" : "stop";
+}
+
+function wholeCalls(message: Message): WireCall[] {
+  return (message.tool_calls ?? []).map((call, index) => ({ id: `call_${index}`, type: "function", ...call }));
+}
+
+/** The body of an unstreamed Chat Completions reply that says `message`. */
+export function completion(message: Message, model: string): string {
+  const calls = wholeCalls(message);
+  const reply = {
+    role: "assistant",
+    content: message.content == null ? null : textOf(message),
+    tool_calls: calls.length > 0 ? calls : undefined,
+    function_call: message.function_call ?? undefined,
+  };
+  const choice = { index: 0, message: reply, finish_reason: finishReason(message) };
+  return JSON.stringify({ ...envelope("chat.completion", model), choices: [choice] });
+}
+
+/** The name first, then the input piece by piece, as providers send them. */
+function fragments(name: string, key: "arguments" | "input", input: string): object[] {
+  return [{ name, [key]: "" }, ...(input.match(ARGUMENT_FRAGMENT) ?? []).map((piece) => ({ [key]: piece }))];
+}
+
+function callDeltas(call: WireCall, index: number): object[] {
+  const pieces =
+    call.type === "custom"
+      ? fragments(call.custom.name, "input", call.custom.input).map((custom) => ({ custom }))
+      : fragments(call.function.name, "arguments", call.function.arguments).map((piece) => ({ function: piece }));
+  return pieces.map((piece, at) => ({
+    tool_calls: [{ index, ...(at === 0 && { id: call.id, type: call.type }), ...piece }],
+  }));
+}
+
+/** The server-sent events of a streamed Chat Completions reply that says `message`. */
+export function completionEvents(message: Message, model: string): string[] {
+  const legacy = message.function_call;
+  const deltas = [
+    { role: "assistant", content: "" },
+    ...(textOf(message).match(TEXT_FRAGMENT) ?? []).map((content) => ({ content })),
+    ...wholeCalls(message).flatMap(callDeltas),
+    ...(legacy ? fragments(legacy.name, "arguments", legacy.arguments) : []).map((piece) => ({ function_call: piece })),
+  ];
+  const chunk = (delta: object, reason: string | null): string =>
+    JSON.stringify({
+      ...envelope("chat.completion.chunk", model),
+      choices: [{ index: 0, delta, finish_reason: reason }],
+    });
+  const data = [...deltas.map((delta) => chunk(delta, null)), chunk({}, finishReason(message)), "[DONE]"];
+  return data.map((line) => `data: ${line}\n\n`);
+}
