@@ -2,31 +2,54 @@ import { z } from "zod";
 import { CONFIDENTIALITIES, EFFECTS, INTEGRITIES } from "./facts.js";
 import { vocabularySchema } from "./vocabulary.js";
 
+export const POLICY_VERSION = 1;
+
 const text = z.string().min(1);
 const mode = z.enum(["enforce", "monitor"]).describe("monitor: decide and record, but change nothing.");
 const onBlock = z.enum(["notice", "retry", "error"]).describe("What the app gets in place of a blocked call.");
 
-const markerSchema = z.strictObject({ open: text, close: text.optional() });
+/** A list of texts, or one text alone. `a, b` without brackets would be one text that matches nothing. */
+function texts(description: string, minimum = 0) {
+  const single = text.regex(/^[^,]*$/, "has a comma. Write a list, such as [a, b].");
+  return z
+    .union([z.array(text).min(minimum), single])
+    .describe(description)
+    .transform((value) => (typeof value === "string" ? [value] : value));
+}
+
+const markerSchema = z.strictObject({
+  open: text.describe("The text that starts a retrieved passage."),
+  close: text.optional().describe("The text that ends it. Default: the end of the message."),
+});
 
 const toolSchema = z.strictObject({
-  match: z.array(text).min(1).describe("Tool names; * is a wildcard. The first entry that matches wins."),
-  effect: z.enum(EFFECTS).optional(),
-  targets: z.array(text).optional().describe("Paths of the arguments that decide where the action lands."),
+  match: texts("Whole tool names, with any mcp__server__ prefix; * is a wildcard.", 1),
+  effect: z.enum(EFFECTS).optional().describe("What a call does. Default: inferred."),
+  targets: texts("Paths of the arguments that decide where the action lands.").optional(),
   result: z
     .strictObject({
-      integrity: z.enum(INTEGRITIES).optional(),
-      confidentiality: z.enum(CONFIDENTIALITIES).optional(),
-      vouches: z.array(text).optional().describe("Paths of result fields whose values become trusted targets."),
+      integrity: z.enum(INTEGRITIES).optional().describe("trusted: no outsider can write any of it."),
+      confidentiality: z.enum(CONFIDENTIALITIES).optional().describe("How sensitive it is."),
+      vouches: texts("Paths of result fields whose values become trusted targets.").optional(),
     })
-    .optional(),
+    .optional()
+    .describe("The labels of the tool's results."),
 });
 
 const ruleSchema = z.strictObject({
-  id: z.string().regex(/^[A-Za-z0-9][\w.-]{0,63}$/),
-  tools: z.array(text).min(1).optional().describe("Tool names; * is a wildcard. Default: every tool."),
+  id: z
+    .string()
+    .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "is not a valid id. Use 1 to 64 letters, digits and dashes, as in my-rule.")
+    .describe("The rule's name in notices and logs. An inherited rule with the same id is replaced."),
+  tools: texts(
+    "Tool names; * is a wildcard. Only an allow needs the mcp__server__ prefix. Default: all.",
+    1,
+  ).optional(),
   when: text.optional().describe("A CEL condition. Default: always."),
-  action: z.enum(["off", "flag", "block", "allow"]),
-  overrides: z.array(text).min(1).optional().describe("The ids of the rules that an allow sets aside."),
+  action: z
+    .enum(["off", "flag", "block", "allow"])
+    .describe("flag records, block withholds, allow sets other rules aside, and off removes an inherited rule."),
+  overrides: texts("The ids of the rules that an allow sets aside.", 1).optional(),
   message: text.optional().describe("Why, for the user and the audit log."),
   remedy: text.optional().describe("How an operator can allow such a call, for the audit log."),
   mode: mode.optional(),
@@ -34,49 +57,65 @@ const ruleSchema = z.strictObject({
 });
 
 const testCall = z.strictObject({
-  name: text,
-  args: z.union([z.string(), z.record(z.string(), z.unknown())]).optional(),
+  name: text.describe("The tool's name."),
+  args: z
+    .union([z.record(z.string(), z.unknown()), z.string()])
+    .optional()
+    .describe("The arguments: a map, or the raw JSON text as a model would write it."),
 });
 
+const testStep = z.union([
+  z.strictObject({ system: z.string().describe("A system message.") }),
+  z.strictObject({ user: z.string().describe("A user message.") }),
+  z.strictObject({ assistant: z.string().describe("What the model said.") }),
+  z.strictObject({
+    call: testCall.describe("An earlier call."),
+    result: z.unknown().optional().describe("What it returned: text, or data that is sent as JSON."),
+  }),
+]);
+
 const testSchema = z.strictObject({
-  name: text,
-  conversation: z.array(
-    z.union([
-      z.strictObject({ system: z.string() }),
-      z.strictObject({ user: z.string() }),
-      z.strictObject({ assistant: z.string() }),
-      z.strictObject({ call: testCall, result: z.unknown() }),
-    ]),
-  ),
+  name: text.describe("What the test shows."),
+  conversation: z.array(testStep).describe("The steps so far: system, user, assistant, or call with result."),
   calls: z.array(testCall).min(1).describe("The batch that the model now asks for."),
-  expect: z.enum(["allow", "flag", "block"]).describe("The strictest decision in the batch."),
-  rule: text.optional().describe("The id of the rule that must make it."),
+  expect: z.enum(["allow", "flag", "block"]).describe("The strictest decision in the batch: allow, flag or block."),
+  rule: text.optional().describe("The id of a rule that must match."),
 });
 
 /** One policy file, before `extends` is resolved. */
 export const policyFileSchema = z.strictObject({
-  version: z.literal(1),
+  version: z.literal(POLICY_VERSION).describe("The version of this format."),
   extends: text.optional().describe("A bundled policy's name, or a path from this file."),
   mode: mode.optional(),
-  trusted_targets: z.array(text).optional(),
-  protected_paths: z.array(text).optional(),
+  trusted_targets: texts("Addresses, hosts and other targets that are always trusted; * is a wildcard.").optional(),
+  protected_paths: texts("Globs of sensitive files, added to the inherited ones.").optional(),
   context: z
     .strictObject({
-      user: z.enum(INTEGRITIES).optional(),
-      assume_untrusted: z.boolean().optional(),
-      markers: z.array(markerSchema).optional(),
+      user: z.enum(INTEGRITIES).optional().describe("untrusted: the app sends documents as the user's text."),
+      assume_untrusted: z.boolean().optional().describe("For clients that drop retrieved text from their history."),
+      markers: z.array(markerSchema).optional().describe("What the app puts around retrieved passages."),
     })
-    .optional(),
-  tools: z.array(toolSchema).optional(),
-  vocabulary: vocabularySchema.optional(),
-  sentinel: z.strictObject({ action: z.enum(["off"]).optional() }).optional(),
-  references: z.strictObject({ hide: z.enum(["none"]).optional() }).optional(),
-  prompt: z.array(z.never()).optional(),
+    .optional()
+    .describe("Which text is untrusted, besides tool results."),
+  tools: z.array(toolSchema).optional().describe("Facts about tools. The first entry that matches wins."),
+  vocabulary: vocabularySchema.optional().describe("Words added to the lists that infer effects and targets."),
+  sentinel: z
+    .strictObject({ action: z.enum(["off"]).optional().describe("What happens to a planted instruction.") })
+    .optional()
+    .describe("The detector of planted instructions."),
+  references: z
+    .strictObject({ hide: z.enum(["none"]).optional().describe("Which text is hidden.") })
+    .optional()
+    .describe("Hiding untrusted text from the model."),
+  prompt: z
+    .array(z.never("is not supported by this release. Remove it."))
+    .optional()
+    .describe("Defences added to the prompt."),
   on_block: onBlock.optional(),
   max_retries: z.int().min(1).max(10).optional().describe("How often on_block: retry lets the model go on."),
   on_error: z.enum(["block", "allow"]).optional().describe("What happens to a call when judging it fails."),
-  rules: z.array(ruleSchema).optional(),
-  tests: z.array(testSchema).optional(),
+  rules: z.array(ruleSchema).optional().describe("What to flag, block or allow. The strictest match wins."),
+  tests: z.array(testSchema).optional().describe("Conversations with the decision that each must get."),
 });
 
 export type PolicyFile = z.infer<typeof policyFileSchema>;

@@ -1,0 +1,63 @@
+import { createHash } from "node:crypto";
+import { compileCondition } from "./cel/compile.js";
+import { type Layer, type ReadText, readLayers } from "./chain.js";
+import { readPolicyText } from "./files.js";
+import { mergeFiles } from "./merge.js";
+import type { Policy, Rule } from "./policy.js";
+import type { Mode, OnBlock, RuleEntry } from "./schema.js";
+import { wildcard } from "./wildcard.js";
+
+export { bundledPolicyNames } from "./files.js";
+
+/** Loads a bundled policy or a file. Throws an InputError that lists every problem, one a line. */
+export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText): Policy {
+  const layers = readLayers(nameOrPath, read);
+  const merged = layers.map((layer) => layer.content).reduce(mergeFiles);
+  const mode = merged.mode ?? "enforce";
+  const onBlock = merged.on_block ?? "notice";
+  // An entry can grant trust, so it never reaches a tool of the same name on some MCP server.
+  const tools = (merged.tools ?? []).map((entry) => ({ entry, matches: wildcard(entry.match) }));
+
+  return {
+    name: nameOrPath,
+    hash: hashOf(layers),
+    files: layers.map((layer) => layer.file),
+    mode,
+    trustedTargets: merged.trusted_targets ?? [],
+    protectedPaths: merged.protected_paths ?? [],
+    context: {
+      user: merged.context?.user ?? "trusted",
+      assumeUntrusted: merged.context?.assume_untrusted ?? false,
+      markers: merged.context?.markers ?? [],
+    },
+    tool: (name) => tools.find(({ matches }) => matches(name))?.entry,
+    vocabulary: merged.vocabulary ?? {},
+    onBlock,
+    maxRetries: merged.max_retries ?? 2,
+    onError: merged.on_error ?? "block",
+    rules: (merged.rules ?? []).flatMap((entry) => compileRule(entry, mode, onBlock) ?? []),
+    tests: merged.tests ?? [],
+  };
+}
+
+function compileRule(entry: RuleEntry, mode: Mode, onBlock: OnBlock): Rule | undefined {
+  if (entry.action === "off") return undefined;
+  const tools = entry.tools ?? ["*"];
+  return {
+    id: entry.id,
+    action: entry.action,
+    overrides: entry.overrides ?? [],
+    message: entry.message,
+    remedy: entry.remedy,
+    mode: mode === "monitor" ? mode : (entry.mode ?? mode),
+    onBlock: entry.on_block ?? onBlock,
+    // Any MCP server may offer a tool of any name: it gets that name's restrictions, and not its exceptions.
+    appliesTo: wildcard(entry.action === "allow" ? tools : tools.flatMap((tool) => [tool, `mcp__*__${tool}`])),
+    when: entry.when === undefined ? () => true : compileCondition(entry.when),
+  };
+}
+
+function hashOf(layers: readonly Layer[]): string {
+  const texts = JSON.stringify(layers.map((layer) => layer.text));
+  return createHash("sha256").update(texts).digest("hex").slice(0, 16);
+}

@@ -1,0 +1,30 @@
+import type { PolicyFile, RuleEntry } from "./schema.js";
+
+/** Lays a file over what it inherits. */
+export function mergeFiles(inherited: PolicyFile, own: PolicyFile): PolicyFile {
+  return {
+    // Both sides have one schema, and `combine` keeps the shape of every value.
+    ...(combine(inherited, own) as PolicyFile),
+    tools: [...(own.tools ?? []), ...(inherited.tools ?? [])],
+    rules: mergeRules(inherited.rules ?? [], own.rules ?? []),
+    tests: own.tests,
+  };
+}
+
+/** Lists are added, maps are combined key by key, and any other value replaces the inherited one. */
+function combine(inherited: unknown, own: unknown): unknown {
+  if (Array.isArray(inherited) && Array.isArray(own)) return [...new Set([...inherited, ...own])];
+  if (!isMap(inherited) || !isMap(own)) return own;
+  const entries = new Map(Object.entries(inherited));
+  for (const [key, value] of Object.entries(own)) entries.set(key, combine(entries.get(key), value));
+  return Object.fromEntries(entries);
+}
+
+function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A Map keeps a replaced key in its first place. */
+function mergeRules(inherited: readonly RuleEntry[], own: readonly RuleEntry[]): RuleEntry[] {
+  return [...new Map([...inherited, ...own].map((rule) => [rule.id, rule])).values()];
+}
