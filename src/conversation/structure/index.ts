@@ -1,0 +1,69 @@
+import type { Span } from "../types.js";
+import { openEnvelope } from "./envelope.js";
+import { listFields } from "./fields.js";
+import { readCapitalisedHeaders, readHeaders } from "./headers.js";
+import { readJson } from "./json.js";
+import { readPython } from "./python.js";
+import { readTable } from "./table.js";
+import { Budget } from "./tree.js";
+import type { Format, Inner, Node, Structure } from "./types.js";
+import { readYaml } from "./yaml.js";
+
+export { toData } from "./data.js";
+export { replaceValue } from "./replace.js";
+export type { Field, Structure } from "./types.js";
+
+/** Returns nothing, or throws, when the text is not in its format. */
+type Reader = (text: string, budget: Budget) => Node | undefined;
+
+// Headers come before YAML, which would read the "Name: value" lines of a mail's body as fields.
+const READERS: readonly (readonly [Format, Reader])[] = [
+  ["json", readJson],
+  ["python", readPython],
+  ["headers", readCapitalisedHeaders],
+  ["yaml", readYaml],
+  ["headers", readHeaders],
+  ["table", readTable],
+];
+
+/**
+ * The fields of a tool result that is structured as a whole. Free text gives `undefined`, and so does a result past
+ * the limits: 64 levels, 500,000 keys and values, 2 MiB of YAML.
+ */
+export function parseStructure(text: string): Structure | undefined {
+  const budget = new Budget();
+  const found = readDocument(text, budget, true);
+  return found && { ...found, fields: listFields(found.root) };
+}
+
+function readDocument(text: string, budget: Budget, outermost: boolean): { format: Format; root: Inner } | undefined {
+  const { start, end } = contentSpan(text);
+  const content = text.slice(start, end);
+  for (const [format, read] of READERS) {
+    let root = attempt(read, content, budget);
+    if (!root) continue;
+    if (outermost && format === "json") {
+      root = openEnvelope(root, content, (inner) => readDocument(inner, budget, false)?.root);
+    }
+    return { format, root: { kind: "inner", root, locate: (offset) => start + offset, escaped: false } };
+  }
+  return undefined;
+}
+
+function attempt(read: Reader, text: string, budget: Budget): Node | undefined {
+  try {
+    return read(text, budget);
+  } catch {
+    // Failing to read is safe: free text gets less trust than a field.
+    return undefined;
+  }
+}
+
+/** The text without a byte order mark, leading blank lines and a code fence around all of it. */
+function contentSpan(text: string): Span {
+  const first = text.length - text.trimStart().length;
+  const fence = /^```[\w-]{0,20} ?\r?\n/.exec(text.slice(first, first + 32));
+  const last = text.trimEnd().length;
+  if (fence && text.indexOf("\n```", first) === last - 4) return { start: first + fence[0].length, end: last - 3 };
+  return { start: Math.max(text.lastIndexOf("\n", first) + 1, text.startsWith("\ufeff") ? 1 : 0), end: text.length };
+}
