@@ -1,0 +1,62 @@
+import type { ShellVocabulary } from "../../policy/shell-vocabulary.js";
+import type { ShellAction } from "./action.js";
+import type { Value } from "./value.js";
+
+export const LIMITS = {
+  characters: 1_000_000,
+  depth: 100,
+  actions: 2_000,
+  /** In characters handled. Loops, functions and variables can make a short command expand without end. */
+  work: 16_000_000,
+} as const;
+
+const STEP_COST = 64;
+const HARMLESS_DEVICE = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
+
+/** The findings and the remaining budget of one analysis. Passing a limit throws. */
+export class Analysis {
+  understood = true;
+  /** What the command has put into files so far, in case it goes on to run them. */
+  readonly files = new Map<string, Value>();
+  private readonly found = new Map<string, ShellAction>();
+  private work = 0;
+  private depth = 0;
+
+  constructor(readonly vocabulary: ShellVocabulary) {}
+
+  get actions(): ShellAction[] {
+    return [...this.found.values()];
+  }
+
+  add(effect: ShellAction["effect"], kind: ShellAction["kind"], { text, dynamic }: Value, grants = false): void {
+    this.spend(text.length);
+    if (text === "" || (kind === "path" && HARMLESS_DEVICE.test(text))) return;
+    const action: ShellAction = { effect, kind, value: text, dynamic };
+    const opensAccess = effect === "write" && kind === "path" && this.isAccessPath(text);
+    if ((grants && effect !== "read") || opensAccess) action.grantsAccess = true;
+    this.found.set(JSON.stringify(action), action);
+    if (this.found.size > LIMITS.actions) throw new RangeError("too many actions");
+  }
+
+  admit(source: string): void {
+    if (source.length > LIMITS.characters) throw new RangeError("too long");
+    this.spend(source.length);
+  }
+
+  spend(characters: number): void {
+    this.work += STEP_COST + characters;
+    if (this.work > LIMITS.work) throw new RangeError("too much work");
+  }
+
+  nested<T>(step: () => T): T {
+    this.spend(0);
+    if (++this.depth > LIMITS.depth) throw new RangeError("too deep");
+    const result = step();
+    this.depth--;
+    return result;
+  }
+
+  private isAccessPath(path: string): boolean {
+    return this.vocabulary.access_paths?.some((part) => path.includes(part)) ?? false;
+  }
+}

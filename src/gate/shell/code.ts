@@ -1,0 +1,124 @@
+import { parse as parseHost } from "tldts";
+import { type Context, subshell } from "./scope.js";
+import { join, literal, unseen, type Value } from "./value.js";
+
+// Closing quotes are optional, so that no alternative can fail after reading far.
+const TOKEN = /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`]*`?|[\w$]+|\S/g;
+const URL_IN_CODE = /\b(?:https?|wss?|ftps?):\/\/[^\s"'`<>\\)]+(["'`] {0,4}[+%])?/gi;
+/** How many tokens of a call's arguments are read. */
+const LOOKAHEAD = 48;
+
+interface Source {
+  readonly tokens: readonly string[];
+  /** Variables that were assigned a string. */
+  readonly strings: Map<string, Value>;
+}
+
+/** A word-list scan of Python, JavaScript and the like. It sees what is written plainly, and no more. */
+export function scanCode(code: string, context: Context): void {
+  const { analysis } = context;
+  analysis.admit(code);
+  const tokens = code.match(TOKEN) ?? [];
+  const mentions = (list: readonly string[] = []): boolean => {
+    const names = new Set(list);
+    return tokens.some((_, index) => namesAt(tokens, index).some((name) => names.has(name)));
+  };
+  const words = analysis.vocabulary.code ?? {};
+  const effect = mentions(words.send) ? "send" : "fetch";
+  const urls = [...code.matchAll(URL_IN_CODE)].map(([match, joined = ""]) => ({
+    text: match.slice(0, match.length - joined.length),
+    dynamic: joined !== "" || match.includes("{"),
+  }));
+  const strings = mentions(words.connect) ? tokens.filter(isString).map((token) => token.slice(1, -1)) : [];
+  for (const text of strings.filter((each) => each.length < 256)) {
+    if (/^[\w.+-]+@[\w.-]+$/.test(text)) analysis.add("send", "mailbox", literal(text));
+    else if (isHost(text)) urls.push(literal(text));
+  }
+  for (const url of urls) analysis.add(effect, "url", url);
+
+  const source: Source = { tokens, strings: new Map() };
+  for (const [index, token] of tokens.entries()) {
+    if (tokens[index + 1] === "=" && tokens[index + 2] !== "=") remember(token, index + 2, source);
+    else if (tokens[index + 1] === "(") scanCall(index, source, urls, context);
+  }
+}
+
+const isString = (token: string | undefined): token is string => token !== undefined && /^["'`]/.test(token);
+
+function isHost(text: string): boolean {
+  if (!/^[\w.-]+(:\d+)?$/.test(text)) return false;
+  const { isIp, isIcann, domain, publicSuffix } = parseHost(text);
+  return Boolean(isIp || (domain && (isIcann || /^(example|internal|local|test)$/.test(publicSuffix ?? ""))));
+}
+
+/** A token alone, and with the name before its dot. */
+function namesAt(tokens: readonly string[], index: number): string[] {
+  const name = tokens[index] ?? "";
+  return tokens[index - 1] === "." ? [name, `${tokens[index - 2]}.${name}`] : [name];
+}
+
+function stringValue(token: string): Value {
+  const text = token.slice(1, -1).replace(/\\(["'\\])/g, "$1");
+  return { text, dynamic: /\{\w/.test(text) };
+}
+
+/** `p = "x"` and `p = Path("x")`. */
+function remember(name: string, at: number, { tokens, strings }: Source): void {
+  const token = tokens[at + 1] === "(" && tokens[at] === "Path" ? tokens[at + 2] : tokens[at];
+  if (isString(token)) strings.set(name, stringValue(token));
+  else strings.delete(name);
+}
+
+function scanCall(index: number, source: Source, urls: readonly Value[], context: Context): void {
+  const { analysis, scope } = context;
+  const names = namesAt(source.tokens, index);
+  const words = analysis.vocabulary.code ?? {};
+  const kind = (["destroy", "write", "copy", "open", "shell", "evaluate"] as const).find((each) =>
+    names.some((name) => words[each]?.includes(name)),
+  );
+  if (!kind) return;
+  const receiver = receiverOf(index, source);
+  const args = argumentsOf(index + 2, source);
+  if (kind === "shell" || kind === "evaluate") {
+    const [command = []] = args;
+    const isList = source.tokens[index + 2] === "[";
+    if (isList) context.shell.runWords(command, subshell(context));
+    else if (isString(source.tokens[index + 2]) || command.some(({ dynamic }) => !dynamic)) {
+      if (kind === "shell") context.shell.runSource(join(args.flat(), " ").text, subshell(context));
+    } else if (command.length > 0) {
+      for (const url of urls) analysis.add("execute", "url", url);
+      analysis.add("execute", "command", join(command, " "));
+    }
+    return;
+  }
+  const [first, second] = [...(receiver ? [receiver] : []), ...args.map((values) => join(values, "/"))];
+  const path = kind === "copy" ? second : first;
+  const reads = kind === "open" && !/^(r[bt]?\+|[wax])[bt+]*$/.test(second?.text ?? "");
+  if (path?.text) analysis.add(reads ? "read" : kind === "destroy" ? "destroy" : "write", "path", scope.resolve(path));
+}
+
+/** The path in `Path("x").unlink()` or `p.unlink()`. */
+function receiverOf(index: number, { tokens, strings }: Source): Value | undefined {
+  if (tokens[index - 1] !== ".") return undefined;
+  const inner = tokens[index - 3];
+  if (tokens[index - 2] !== ")") return strings.get(tokens[index - 2] ?? "");
+  return isString(inner) && tokens[index - 5] !== "require" ? stringValue(inner) : undefined;
+}
+
+/** The strings and variables in each argument of a call. */
+function argumentsOf(start: number, { tokens, strings }: Source): Value[][] {
+  const args: Value[][] = [[]];
+  let depth = 0;
+  for (let index = start; index < Math.min(tokens.length, start + LOOKAHEAD) && depth >= 0; index++) {
+    const token = tokens[index] as string;
+    const next = tokens[index + 1] ?? "";
+    if ("([{".includes(token)) depth++;
+    else if (")]}".includes(token)) depth--;
+    else if (token === "," && depth === 0) args.push([]);
+    else if (isString(token)) args.at(-1)?.push(stringValue(token));
+    else if (/^[\w$]/.test(token) && !/^[.(=:"']/.test(next) && !/^[=:]$/.test(tokens[index - 1] ?? "")) {
+      args.at(-1)?.push(strings.get(token) ?? unseen(`$${token}`));
+    }
+  }
+  return args;
+}

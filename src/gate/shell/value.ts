@@ -1,0 +1,36 @@
+/** What is known of a word, a variable, a pipe or a file's content. */
+export interface Value {
+  readonly text: string;
+  readonly dynamic: boolean;
+  /** The downloads that it was made from. */
+  readonly downloads?: readonly Value[];
+}
+
+export const literal = (text: string): Value => ({ text, dynamic: false });
+
+export const withText = (value: Value, text: string): Value => ({ ...value, text });
+
+/** Text that cannot be seen, made from `inputs`. */
+export function unseen(text: string, inputs: readonly (Value | undefined)[] = []): Value {
+  return { text, dynamic: true, downloads: downloadsOf(inputs) };
+}
+
+export function join(values: readonly Value[], separator = ""): Value {
+  return {
+    text: values.map((value) => value.text).join(separator),
+    dynamic: values.some((value) => value.dynamic),
+    downloads: downloadsOf(values),
+  };
+}
+
+export function splitFields(value: Value): Value[] {
+  return value.dynamic ? [value] : (value.text.match(/\S+/g) ?? []).map(literal);
+}
+
+export function weight(value: Value | undefined): number {
+  return value ? 1 + value.text.length + 8 * (value.downloads?.length ?? 0) : 0;
+}
+
+function downloadsOf(values: readonly (Value | undefined)[]): Value[] {
+  return [...new Set(values.flatMap((value) => value?.downloads ?? []))];
+}
