@@ -1,0 +1,88 @@
+import { label } from "../context/label.js";
+import type { Conversation, TextPart, ToolCall, Turn } from "../conversation/types.js";
+import { messageOf } from "../errors.js";
+import { decide } from "../gate/decide.js";
+import type { Decision } from "../gate/decision.js";
+import { examine } from "../gate/examine.js";
+import { explain } from "../gate/notice.js";
+import type { Policy } from "../policy/policy.js";
+import type { PolicyTest } from "../policy/schema.js";
+
+export interface TestOutcome {
+  readonly name: string;
+  readonly passed: boolean;
+  readonly expected: string;
+  readonly actual: string;
+  /** The gate's account of each call in the batch. */
+  readonly explanation: string;
+}
+
+const STRICTEST_FIRST = ["block", "flag", "allow"] as const;
+
+/** Puts each of a policy's own tests to the gate. In monitor mode, what counts is the decision that is recorded. */
+export function runPolicyTests(policy: Policy): Promise<TestOutcome[]> {
+  return Promise.all(policy.tests.map((test) => runTest(test, policy)));
+}
+
+async function runTest(test: PolicyTest, policy: Policy): Promise<TestOutcome> {
+  const heading = { name: test.name, expected: verdict(test.expect, test.rule ? [test.rule] : []) };
+  try {
+    const calls = test.calls.map((call, index) => toCall(call, `new_${index}`));
+    const evidence = await examine(calls, label(toConversation(test), policy), "default");
+    const decisions = calls.map((call) => decide(call, evidence, policy));
+
+    const action = STRICTEST_FIRST.find((one) => decisions.some((decision) => decision.action === one)) ?? "allow";
+    const rules = [...new Set(decisions.filter((decision) => decision.action === action).flatMap(rulesOf))];
+    return {
+      ...heading,
+      passed: action === test.expect && (test.rule === undefined || rules.includes(test.rule)),
+      actual: verdict(action, rules),
+      explanation: decisions.map(account).join("\n"),
+    };
+  } catch (error) {
+    return { ...heading, passed: false, actual: "an error", explanation: messageOf(error) };
+  }
+}
+
+function rulesOf(decision: Decision): string[] {
+  if (decision.action !== "allow") return [decision.rule, ...decision.alsoMatched];
+  return decision.rule ? [decision.rule] : [];
+}
+
+function verdict(action: string, rules: readonly string[]): string {
+  return rules.length > 0 ? `${action} by ${rules.join(", ")}` : action;
+}
+
+function account(decision: Decision): string {
+  if (decision.action !== "allow") return explain(decision);
+  const why = decision.rule ? `rule ${decision.rule} set a restriction aside` : "no rule matched";
+  return `allowed ${decision.tool} (effect ${decision.effect}; ${why})`;
+}
+
+function asText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function toCall({ name, args = {} }: PolicyTest["calls"][number], id: string): ToolCall {
+  return { id, name, format: "json", arguments: asText(args) };
+}
+
+function toConversation(test: PolicyTest): Conversation {
+  const turns: Turn[] = [];
+  const next = (...texts: string[]): { index: number; parts: TextPart[] } => ({
+    index: turns.length,
+    parts: texts.map((text) => ({ text, path: ["messages", turns.length, "content"] })),
+  });
+
+  for (const step of test.conversation) {
+    if ("system" in step) turns.push({ role: "system", ...next(step.system) });
+    else if ("user" in step) turns.push({ role: "user", ...next(step.user) });
+    else if ("assistant" in step) turns.push({ role: "assistant", calls: [], ...next(step.assistant) });
+    else {
+      const call = toCall(step.call, `call_${turns.length}`);
+      turns.push({ role: "assistant", calls: [call], ...next() });
+      if (step.result !== undefined) turns.push({ role: "tool", call, ...next(asText(step.result)) });
+    }
+  }
+  return { model: "test", stream: false, turns, tools: [], structuredOutput: false, unseenInput: false };
+}
