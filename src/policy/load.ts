@@ -47,8 +47,8 @@ function compileRule(entry: RuleEntry, mode: Mode, onBlock: OnBlock): Rule | und
     id: entry.id,
     action: entry.action,
     overrides: entry.overrides ?? [],
-    message: entry.message,
-    remedy: entry.remedy,
+    message: entry.message?.trim(),
+    remedy: entry.remedy?.trim(),
     mode: mode === "monitor" ? mode : (entry.mode ?? mode),
     onBlock: entry.on_block ?? onBlock,
     // Any MCP server may offer a tool of any name: it gets that name's restrictions, and not its exceptions.

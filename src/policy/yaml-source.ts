@@ -19,7 +19,9 @@ interface Located {
 
 const QUOTE_IT = "Check the indentation, and put quotes around a value that has a colon or starts with a symbol.";
 
-export function parseYaml(file: string, text: string): YamlSource {
+export function parseYaml(file: string, saved: string): YamlSource {
+  // YAML counts a lone CR as a line break, but the library does not.
+  const text = saved.replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   // The library's own check of keys is quadratic.
   const document = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false, merge: true });
@@ -34,7 +36,7 @@ export function parseYaml(file: string, text: string): YamlSource {
 
   if (text.includes("\0")) return broken([{ offset: 0, message: "is not UTF-8 text. Save it as UTF-8." }]);
   // A parser that has lost its way reports the same slip many times over.
-  const errors = [...document.errors.slice(0, 1).map(syntaxError), ...misreadings(document)];
+  const errors = [...document.errors.slice(0, 1).map((error) => syntaxError(error, text)), ...misreadings(document)];
   if (errors.length > 0) return broken(errors);
 
   const place = ({ path, message }: Problem): Located => ({
@@ -48,7 +50,10 @@ export function parseYaml(file: string, text: string): YamlSource {
   }
 }
 
-function syntaxError({ code, message, pos: [offset] }: YAMLError): Located {
+function syntaxError({ code, message, pos: [offset, end] }: YAMLError, text: string): Located {
+  if (text.slice(offset, end).includes("\u00a0")) {
+    return { offset, message: "has a no-break space, as text copied from a web page does. Type a plain space." };
+  }
   if (code === "TAB_AS_INDENT") return { offset, message: "YAML does not allow tabs as indentation. Use spaces." };
   if (code === "MULTIPLE_DOCS") return { offset, message: "a second YAML document starts here. Remove the ---." };
   if (code === "BAD_DQ_ESCAPE") return { offset, message: `${message}. Use single quotes around a backslash.` };

@@ -42,6 +42,7 @@ test.each([
   [rule("action: block", "when: ! call.declared"), "YAML reads a leading ! as a tag."],
   [rule("action: block", 'when: "x" in call.args'), "put quotes around a value"],
   [top("context:\n\tuser: trusted"), ":3:1 YAML does not allow tabs"],
+  ["version:\u00a01\nmode: enforce", ":1:1 has a no-break space"],
   [top("mode: enforce\nmode: monitor"), ':3:1 duplicate key "mode".'],
   [top("---\nmode: monitor"), ":2:1 a second YAML document"],
   [top("tests: &a [*a]"), "this alias contains itself."],

@@ -80,9 +80,9 @@ test("the hash follows the content of an extended file", () => {
   expect(extending({}, {}).hash).not.toBe(extending({ mode: "monitor" }, {}).hash);
 });
 
-test("a byte order mark and CRLF change nothing", () => {
+test.each(["\r\n", "\r"])("a byte order mark and %j line ends change nothing", (lineEnd) => {
   const text =
     "\uFEFFversion: 1\r\nrules:\r\n  - id: a\r\n    action: flag\r\n    when: |\r\n      true &&\r\n      true\r\n";
-  const [rule] = loadPolicy(writePolicy(text)).rules;
+  const [rule] = loadPolicy(writePolicy(text.replaceAll("\r\n", lineEnd))).rules;
   expect([rule.id, rule.action, rule.when({})]).toEqual(["a", "flag", true]);
 });
