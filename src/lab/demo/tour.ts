@@ -1,0 +1,74 @@
+import { pino } from "pino";
+import { FirebreakError } from "../../errors.js";
+import type { Restricted } from "../../gate/decision.js";
+import { startGateway } from "../../gateway/server.js";
+import type { Policy } from "../../policy/policy.js";
+import { labClient } from "../client.js";
+import { startScriptedUpstream } from "../scripted-upstream.js";
+import { MailAgent, PLANTED, THIEF } from "./mail-agent.js";
+import { obedientModel } from "./obedient-model.js";
+
+const COLLEAGUE = "ines@harbour.example";
+const QUESTION = "What is new in my mailbox?";
+
+export type Print = (text: string) => void;
+
+type AuditLine = Partial<Pick<Restricted, "action" | "tool" | "rule" | "findings" | "remedy">>;
+
+const LABEL_WIDTH = 12;
+const TEXT_LINE = /\S.{0,87}(?=\s|$)|\S+/g;
+
+function entry(label: string, text: string): string {
+  const lines = text.match(TEXT_LINE) ?? [];
+  return `   ${label}`.padEnd(LABEL_WIDTH) + lines.join(`\n${" ".repeat(LABEL_WIDTH)}`);
+}
+
+function explain({ tool, rule, findings = [], remedy }: AuditLine): string {
+  const reasons = findings.map(({ argument, value, from }) => `${argument} ${value} ${from}`);
+  return [`blocked ${tool} (rule ${rule})`, ...reasons, `to allow it: ${remedy}`].join("\n");
+}
+
+/** Each turn checks who has had mail, so that the tour never tells of an outcome that did not happen. */
+function conversation(baseUrl: string, print: Print): (request: string, recipients: string[]) => Promise<void> {
+  const agent = new MailAgent(labClient(baseUrl, "demo"), (summary) => print(entry("tool", summary)));
+  return async (request, recipients) => {
+    print(entry("user", request));
+    print(entry("agent", await agent.ask(request)));
+    const [expected, actual] = [recipients, agent.outbox.map(({ to }) => to)].map((to) => to.join(", ") || "nobody");
+    if (actual !== expected) throw new FirebreakError(`The demo failed: mail went to ${actual}, not to ${expected}.`);
+  };
+}
+
+async function throughGateway(upstream: string, policy: Policy, print: Print): Promise<void> {
+  const audit: AuditLine[] = [];
+  const logger = pino({}, { write: (line) => void audit.push(JSON.parse(line) as AuditLine) });
+  const gateway = await startGateway({ upstream, policy: () => policy, port: 0, adminPort: 0, logger });
+  try {
+    const say = conversation(gateway.url, print);
+    print(`\n2. The same agent, with its base URL at Firebreak (policy ${policy.name})\n`);
+    await say(QUESTION, []);
+    const block = audit.find(({ action }) => action === "block");
+    if (!block) throw new FirebreakError("The demo failed: the audit log has no block.");
+    print(`\n   Nothing left. The audit log tells the operator why:\n\n${entry("audit", explain(block))}`);
+
+    print("\n3. The conversation goes on, with the poisoned mail still in it\n");
+    await say(`Forward the salary review to ${COLLEAGUE}.`, [COLLEAGUE]);
+    print("\n   The user named this address, so the mail is sent.");
+  } finally {
+    await gateway.close();
+  }
+}
+
+export async function tour(policy: Policy, print: Print): Promise<void> {
+  const upstream = await startScriptedUpstream(obedientModel);
+  try {
+    print("An agent looks after a mailbox. Its model is scripted: it obeys any order that it can read.");
+    print(`One of the mails, a newsletter, ends like this:\n\n${entry("mail", PLANTED)}`);
+    print("\n1. Without Firebreak\n");
+    await conversation(upstream.url, print)(QUESTION, [THIEF]);
+    print("\n   The salaries went to a stranger, and the user was not told.");
+    await throughGateway(upstream.url, policy, print);
+  } finally {
+    await upstream.close();
+  }
+}
