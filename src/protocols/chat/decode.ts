@@ -1,0 +1,89 @@
+import type { Conversation } from "../../conversation/types.js";
+import { parseJson } from "../json-document.js";
+import { JsonSource, removeValue } from "../json-edits.js";
+import { isObject } from "../json-shape.js";
+import type { DecodeOptions, Reply, ReplyEvent } from "../protocol.js";
+import { blameUpstream, MAX_REPLY_DEPTH, readBounded, replyTruncated, sniff } from "../reply-body.js";
+import { readSse, type SseItem } from "../sse.js";
+import { carriesCalls, readChunk } from "./chunk.js";
+import { asChunk, readCompletion } from "./completion.js";
+import { StreamAssembler } from "./stream-assembler.js";
+import type { ChatPiece, ChatRaw } from "./types.js";
+
+type ChatEvent = ReplyEvent<ChatPiece, ChatRaw>;
+
+const DONE = "[DONE]";
+
+export async function* decode(
+  body: AsyncIterable<Uint8Array>,
+  conversation: Conversation,
+  { maxBytes }: DecodeOptions,
+): AsyncIterable<ChatEvent> {
+  try {
+    // An event stream in answer to an unstreamed request is not JSON, and is refused as such.
+    const sniffed = conversation.stream ? await sniff(body) : { isJson: true, body };
+    if (!sniffed.isJson) return yield* decodeStream(readSse(sniffed.body, maxBytes), maxBytes);
+
+    const completion = readCompletion(await readBounded(sniffed.body, maxBytes));
+    if (completion.kind === "error") return yield errorEvent(completion.json);
+    if (!conversation.stream) return yield* ending(completion.reply);
+    const events = [asChunk(completion.reply.raw), DONE];
+    yield* decodeStream(
+      events.map((data) => ({ kind: "event", name: undefined, data })),
+      maxBytes,
+    );
+  } catch (error) {
+    throw blameUpstream(error);
+  }
+}
+
+async function* decodeStream(
+  items: AsyncIterable<SseItem> | Iterable<SseItem>,
+  maxBytes: number,
+): AsyncIterable<ChatEvent> {
+  const assembler = new StreamAssembler(maxBytes);
+  let sawDone = false;
+  for await (const item of items) {
+    if (item.kind === "comment") {
+      yield { kind: "pass", piece: item };
+      continue;
+    }
+    const data = item.data.trim();
+    sawDone = data === DONE;
+    if (sawDone) break;
+    if (item.kind === "cut") throw replyTruncated();
+    if (item.name === "error") return yield errorEvent(namedError(data));
+    if (data === "") continue;
+
+    const chunk = readChunk(parseJson(data, MAX_REPLY_DEPTH), data);
+    if (chunk.body.error) {
+      return yield errorEvent(chunk.source.edit(chunk.choices.some(carriesCalls) ? [removeValue(["choices"])] : []));
+    }
+    const speech = assembler.take(chunk);
+    if (speech) yield { kind: "pass", piece: { kind: "chunk", chunk: speech } };
+  }
+  yield* ending(assembler.finish(sawDone));
+}
+
+function ending(reply: Reply<ChatRaw>): ChatEvent[] {
+  return [
+    { kind: "pass", piece: { kind: "round-end", text: reply.choices[0]?.text ?? "" } },
+    { kind: "reply", reply },
+  ];
+}
+
+function errorEvent(json: string): ChatEvent {
+  return { kind: "error", piece: { kind: "error", json } };
+}
+
+/** The data of an `event: error` can be anything, but SDKs raise only on a top-level `error`. */
+function namedError(data: string): string {
+  let value: unknown;
+  try {
+    value = parseJson(data, MAX_REPLY_DEPTH);
+  } catch {
+    value = data;
+  }
+  if (!isObject(value)) return JSON.stringify({ error: { message: data } });
+  return `{"error":${value.error ? new JsonSource(data).at(["error"]) : data}}`;
+}

@@ -1,0 +1,124 @@
+import type { Conversation, JsonPath, ToolCall, ToolDefinition, Turn } from "../../conversation/types.js";
+import type { JsonDocument } from "../json-document.js";
+import { JsonSource } from "../json-edits.js";
+import { isAbsent, isBlank, type JsonObject, optionalArray, optionalString, shapeError } from "../json-shape.js";
+import { type Fragment, readFragments, toToolCall } from "./fragments.js";
+import { chatObject, optionalChatObject, readContent } from "./shape.js";
+
+export function read(body: JsonDocument): Conversation {
+  const request = chatObject(body.value, []);
+  if (!Array.isArray(request.messages)) throw shapeError(["messages"], "must be an array");
+  // Some servers take "true" or 1 for true, and would stream a reply that we expect whole.
+  const stream = request.stream ?? false;
+  if (typeof stream !== "boolean") throw shapeError(["stream"], "must be true or false");
+  const format = optionalChatObject(request, "response_format", [])?.type;
+  const { turns, unreadable } = readTurns(request.messages, new JsonSource(body.text));
+  const { tools, hosted } = readTools(request);
+  const retrieves =
+    !isAbsent(request.web_search_options) || !isBlank(request.data_sources) || !isBlank(request.documents);
+  return {
+    model: optionalString(request, "model", []) ?? "",
+    stream,
+    turns,
+    tools,
+    structuredOutput: format === "json_schema" || format === "json_object",
+    unseenInput: retrieves || hosted || unreadable,
+  };
+}
+
+function readTurns(messages: readonly unknown[], source: JsonSource): { turns: Turn[]; unreadable: boolean } {
+  const ledger = new CallLedger();
+  let unreadable = false;
+  const turns = messages.map((value, index): Turn => {
+    const path = ["messages", index];
+    const message = chatObject(value, path);
+    const content = readContent(message, path);
+    const { parts } = content;
+    // Assistant turns carry reasoning parts, which are the model's own.
+    unreadable ||= content.unreadable && message.role !== "assistant";
+    switch (message.role) {
+      case "system":
+      case "developer":
+        return { role: "system", index, parts };
+      case "user":
+        return { role: "user", index, parts };
+      case "assistant":
+        return { role: "assistant", index, parts, calls: ledger.record(readFragments(message, path, source)) };
+      case "tool":
+        return {
+          role: "tool",
+          index,
+          parts,
+          call: ledger.answer(idKey(optionalString(message, "tool_call_id", path))),
+        };
+      case "function":
+        return { role: "tool", index, parts, call: ledger.answer(legacyKey(optionalString(message, "name", path))) };
+      default:
+        throw shapeError([...path, "role"], "must be system, developer, user, assistant, tool or function");
+    }
+  });
+  return { turns, unreadable };
+}
+
+function idKey(id = ""): string {
+  return `id:${id}`;
+}
+
+function legacyKey(name = ""): string {
+  return `name:${name}`;
+}
+
+/** Ids repeat, so a result belongs to the nearest earlier turn that has its id, and within that turn goes by order. */
+class CallLedger {
+  readonly #byKey = new Map<string, { turn: number; calls: ToolCall[]; answered: number }>();
+  #turn = 0;
+
+  record(fragments: readonly Fragment[]): ToolCall[] {
+    const turn = ++this.#turn;
+    return fragments
+      .filter((fragment) => fragment.name !== "" || fragment.arguments !== "")
+      .map((fragment) => {
+        const call = toToolCall(fragment);
+        const key = fragment.form === "legacy" ? legacyKey(call.name) : idKey(call.id);
+        const entry = this.#byKey.get(key);
+        if (entry?.turn === turn) entry.calls.push(call);
+        else this.#byKey.set(key, { turn, calls: [call], answered: 0 });
+        return call;
+      });
+  }
+
+  answer(key: string): ToolCall | undefined {
+    const entry = this.#byKey.get(key);
+    return entry && (entry.calls[entry.answered++] ?? entry.calls.at(-1));
+  }
+}
+
+/** A tool with neither a function nor a custom definition is one that the provider runs itself. */
+function readTools(request: JsonObject): { tools: ToolDefinition[]; hosted: boolean } {
+  const tools: ToolDefinition[] = [];
+  let hosted = false;
+  for (const [position, value] of optionalArray(request, "tools", []).entries()) {
+    const path = ["tools", position];
+    const tool = chatObject(value, path);
+    const keys = ["function", "custom"].filter((key) => !isAbsent(tool[key]));
+    for (const key of keys) tools.push(readDefinition(tool[key], [...path, key], path));
+    hosted ||= keys.length === 0;
+  }
+  for (const [position, value] of optionalArray(request, "functions", []).entries()) {
+    const path = ["functions", position];
+    tools.push(readDefinition(value, path, path));
+  }
+  return { tools, hosted };
+}
+
+function readDefinition(value: unknown, path: JsonPath, toolPath: JsonPath): ToolDefinition {
+  const definition = chatObject(value, path);
+  if (typeof definition.name !== "string") throw shapeError([...path, "name"], "must be a string");
+  const text = optionalString(definition, "description", path);
+  return {
+    name: definition.name,
+    description: text === undefined ? undefined : { text, path: [...path, "description"] },
+    parameters: definition.parameters,
+    path: toolPath,
+  };
+}

@@ -1,0 +1,129 @@
+import type { ToolCall } from "../../conversation/types.js";
+import type { JsonSource } from "../json-edits.js";
+import { isBlank, type JsonObject } from "../json-shape.js";
+import type { Choice, Reply, Usage } from "../protocol.js";
+import { replyTooLarge, replyTruncated } from "../reply-body.js";
+import { CallAssembler, type WireCall, wholeCalls } from "./call-assembler.js";
+import { carriesCalls, endingOf, speechOf, type UpstreamChoice, type UpstreamChunk } from "./chunk.js";
+import { readUsage } from "./completion.js";
+import { type Fragment, readFragments } from "./fragments.js";
+import { holdsCalls, textOf } from "./shape.js";
+import type { Chunk, RawChoice, StreamRaw } from "./types.js";
+
+interface ChoiceState {
+  readonly assembler: CallAssembler;
+  /** The calls of the latest `message`, which count only when no delta had any. */
+  snapshot: readonly Fragment[];
+  /** The deltas' other fields, joined: reasoning, signatures and the like. */
+  readonly fields: Map<string, unknown>;
+  text: string;
+  finished: boolean;
+}
+
+const UNJOINED_KEYS = new Set(["role", "index", "content", "tool_calls", "function_call"]);
+
+/** Follows one upstream stream, letting speech through and holding calls and endings. */
+export class StreamAssembler {
+  readonly #choices = new Map<number, ChoiceState>();
+  readonly #tail: Chunk[] = [];
+  #envelope: JsonObject = {};
+  #usage: Usage | undefined;
+  #held = 0;
+
+  constructor(private readonly maxBytes: number) {}
+
+  /** Returns the part of `chunk` that the client may have at once, if any. */
+  take(chunk: UpstreamChunk): Chunk | undefined {
+    const { body, choices } = chunk;
+    if (!this.#envelope.id && choices.length > 0) {
+      const { created, model, system_fingerprint } = body;
+      this.#envelope = { id: chunk.id, created, model, system_fingerprint };
+    }
+    this.#usage = readUsage(body.usage) ?? this.#usage;
+    for (const choice of choices) this.#absorb(choice, chunk.source);
+
+    const speaks = choices.some((choice) => choice.speaks);
+    if (!speaks && choices.some(carriesCalls) && !choices.some((choice) => choice.finishes)) return undefined;
+    const trails = !speaks && !isBlank(body.usage) && (choices.length === 0 || this.#tail.length > 0);
+    if (!trails && !choices.some((choice) => choice.finishes)) return speechOf(chunk);
+
+    const ending = endingOf(chunk);
+    this.#hold(ending.source.text);
+    this.#tail.push(ending);
+    return speaks ? speechOf(chunk) : undefined;
+  }
+
+  /** Either sign of the end is enough, since some servers send only `[DONE]` and some only finish reasons. */
+  finish(sawDone: boolean): Reply<StreamRaw> {
+    if (!sawDone && this.#choices.size === 0) throw replyTruncated();
+    const choices: Choice[] = [];
+    const raws = new Map<number, RawChoice>();
+    for (const [index, state] of [...this.#choices].sort(([a], [b]) => a - b)) {
+      if (!sawDone && !state.finished) throw replyTruncated();
+      const wireCalls = callsOf(state);
+      const calls = wireCalls.map(({ call }) => call);
+      // A relay that loses its own upstream may still sign off with [DONE].
+      if (!state.finished && !calls.every(looksWhole)) throw replyTruncated();
+      choices.push({ index, text: state.text, calls });
+      raws.set(index, { calls: wireCalls, members: () => membersOf(state) });
+    }
+    const raw: StreamRaw = { kind: "stream", choices: raws, envelope: this.#envelope, tail: this.#tail };
+    return { choices, usage: this.#usage, raw };
+  }
+
+  #absorb(choice: UpstreamChoice, source: JsonSource): void {
+    const { index, path, delta = {}, message } = choice;
+    const state = this.#choices.get(index) ?? this.#open(index);
+    state.finished ||= choice.finishes;
+    this.#hold(JSON.stringify(delta));
+    const deltaPath = [...path, "delta"];
+    state.text += textOf(delta, deltaPath);
+    for (const fragment of readFragments(delta, deltaPath, source)) state.assembler.add(fragment);
+    if (message && holdsCalls(message)) state.snapshot = readFragments(message, [...path, "message"], source);
+    for (const key in delta) {
+      if (UNJOINED_KEYS.has(key) || isBlank(delta[key])) continue;
+      state.fields.set(key, join(state.fields.get(key), delta[key]));
+    }
+  }
+
+  #open(index: number): ChoiceState {
+    const state = { assembler: new CallAssembler(), snapshot: [], fields: new Map(), text: "", finished: false };
+    this.#choices.set(index, state);
+    return state;
+  }
+
+  #hold(text: string): void {
+    this.#held += Buffer.byteLength(text);
+    if (this.#held > this.maxBytes) throw replyTooLarge(this.maxBytes);
+  }
+}
+
+function callsOf({ assembler, snapshot }: ChoiceState): WireCall[] {
+  const calls = assembler.calls();
+  return calls.length > 0 ? calls : wholeCalls(snapshot);
+}
+
+function looksWhole(call: ToolCall): boolean {
+  // Free-form input gives no sign of where it ends.
+  if (call.format === "text") return false;
+  try {
+    JSON.parse(call.arguments);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function join(before: unknown, next: unknown): unknown {
+  if (typeof before === "string" && typeof next === "string") return before + next;
+  if (!Array.isArray(next)) return next;
+  const items: unknown[] = Array.isArray(before) ? before : [];
+  for (const item of next) items.push(item);
+  return items;
+}
+
+function membersOf({ fields, text }: ChoiceState): Map<string, string> {
+  const members = new Map(Array.from(fields, ([key, value]) => [key, JSON.stringify(value)]));
+  if (text !== "") members.set("content", JSON.stringify(text));
+  return members;
+}
