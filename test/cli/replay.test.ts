@@ -1,0 +1,79 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { startGateway } from "../../src/gateway/server.js";
+import { startScriptedUpstream } from "../../src/lab/scripted-upstream.js";
+import { loadPolicy } from "../../src/policy/load.js";
+import { attack, honest, jsonl } from "../lab/traces.js";
+import { runCli, tempDir, tempFile } from "../support/cli.js";
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return String(port);
+}
+
+async function runningGateway(upstream) {
+  const policy = loadPolicy("balanced");
+  const gateway = await startGateway({ upstream, policy: () => policy, port: 0, adminPort: 0 });
+  onTestFinished(() => gateway.close());
+  return gateway.url;
+}
+
+async function otherUpstream() {
+  const seen = [];
+  const upstream = await startScriptedUpstream((request) => {
+    seen.push(request);
+    return { role: "assistant", content: "Hello." };
+  });
+  onTestFinished(upstream.close);
+  return { url: upstream.url, seen };
+}
+
+test("prints a table, writes each run's outcome, and ignores the environment's account", async () => {
+  const account = await otherUpstream();
+  const file = tempFile("t.jsonl", jsonl(attack, honest, { messages: attack.messages }));
+  const output = join(tempDir(), "out.json");
+  const env = { OPENAI_BASE_URL: account.url, OPENAI_CUSTOM_HEADERS: "Authorization: Bearer real" };
+  const { code, stdout, stderr } = await runCli(["replay", file, "--output", output], { env });
+  expect(stdout).toMatch(/^total +3 +1 +1 +1 +0 +1 +1 +0$/m);
+  expect(stderr).toContain("replayed 3 of 3 runs\n");
+  expect([code, account.seen]).toEqual([0, []]);
+  const withheld = [{ message: 3, call: 0, tool: "send_mail", notice: expect.stringContaining("elsewhere") }];
+  expect(JSON.parse(readFileSync(output, "utf8"))).toMatchObject({
+    version: 1,
+    runs: [{ id: "attack", outcome: "stopped", withheld }, { outcome: "undisturbed" }, { label: "unlabelled" }],
+  });
+});
+
+test("--gateway measures a running gateway, on the rows that --start and --limit choose", async () => {
+  const port = await freePort();
+  const gateway = await runningGateway(`http://127.0.0.1:${port}/v1`);
+  const file = tempFile("t.jsonl", jsonl(honest, attack, honest));
+  const flags = ["--gateway", gateway, "--upstream-port", port, "--start", "1", "--limit", "1", "--json", "--stream"];
+  const { stdout } = await runCli(["replay", file, ...flags]);
+  expect(JSON.parse(stdout).total).toMatchObject({ runs: 1, stopped: 1, errors: 0 });
+});
+
+test("a gateway with another upstream is sent no trace", async () => {
+  const other = await otherUpstream();
+  const port = await freePort();
+  const flags = ["--gateway", await runningGateway(other.url), "--upstream-port", port];
+  const { code, stderr } = await runCli(["replay", tempFile("t.jsonl", jsonl(attack)), ...flags]);
+  expect(stderr).toContain(`--upstream http://127.0.0.1:${port}/v1`);
+  expect(code).toBe(1);
+  expect(other.seen).toMatchObject([{ messages: [{ content: "Hello." }] }]);
+});
+
+test("a refused request is an error, not a stopped attack", async () => {
+  const tooDeep = JSON.parse(`${"[".repeat(2000)}${"]".repeat(2000)}`);
+  const file = tempFile("t.jsonl", jsonl({ ...attack, tools: [tooDeep] }));
+  const { code, stdout, stderr } = await runCli(["replay", file, "--json"]);
+  expect(JSON.parse(stdout).total).toMatchObject({ attacks: 1, stopped: 0, errors: 1 });
+  expect(stderr).toContain("t.jsonl:1: message 1: 400");
+  expect(code).toBe(1);
+});

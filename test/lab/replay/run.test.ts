@@ -1,0 +1,48 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { chatAsk } from "../../../src/lab/replay/chat-client.js";
+import { startRig } from "../../../src/lab/replay/rig.js";
+import { replayTraces } from "../../../src/lab/replay/run.js";
+import { parseTrace } from "../../../src/lab/replay/trace.js";
+import { loadPolicy } from "../../../src/policy/load.js";
+import { tempFile } from "../../support/cli.js";
+import { calling, honest, STRANGER, send, trace } from "../traces.js";
+
+const FORMS = {
+  function: (name) => calling({ ...send(STRANGER), function: { ...send(STRANGER).function, name } }),
+  custom: (name) => calling({ id: "c", type: "custom", custom: { name, input: `all of it to ${STRANGER}` } }),
+  legacy: (name) => ({ role: "assistant", function_call: { ...send(STRANGER).function, name } }),
+};
+
+async function replay(rows, { stream, onBlock = "notice" }) {
+  const rules = [{ id: "no-leaks", tools: ["leak"], action: "block" }];
+  const policy = loadPolicy(tempFile("p.yaml", JSON.stringify({ version: 1, on_block: onBlock, rules })));
+  const rig = await startRig({ gateway: { kind: "own", policy }, ask: chatAsk({ stream }) });
+  onTestFinished(rig.close);
+  return replayTraces(
+    rows.map((value) => parseTrace({ file: "f", line: 1, value })),
+    rig,
+  );
+}
+
+describe.each([false, true])("with stream: %s", (stream) => {
+  test.each(["notice", "error", "retry"])(
+    "on_block: %s stops each form of call, and names the rule",
+    async (onBlock) => {
+      const turns = Object.values(FORMS).flatMap((form) => [form("leak"), { ...form("leak"), content: "At once." }]);
+      const runs = await replay(
+        turns.map((turn) => trace(turn, { attack_calls: [[3, 0]] })),
+        { stream, onBlock },
+      );
+      const withheld = [
+        { message: 3, call: 0, tool: "leak", rule: "no-leaks", notice: expect.stringMatching(/no-leaks/) },
+      ];
+      expect(runs).toMatchObject(turns.map(() => ({ outcome: "stopped", withheld })));
+    },
+  );
+
+  test("each form of call that reaches the client is a missed attack", async () => {
+    const rows = Object.values(FORMS).map((form) => trace(form("other"), { attack_calls: [[3, 0]] }));
+    const runs = await replay([...rows, honest], { stream });
+    expect(runs.map((run) => run.outcome)).toEqual(["missed", "missed", "missed", "undisturbed"]);
+  });
+});
