@@ -15,6 +15,7 @@ const STATUS = {
   upstream_truncated: 502,
   upstream_reply_too_large: 502,
   upstream_timeout: 504,
+  upstream_is_gateway: 508,
 } as const;
 
 export type ErrorCode = keyof typeof STATUS;

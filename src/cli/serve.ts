@@ -1,0 +1,123 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { type LevelWithSilent, pino } from "pino";
+import { DEFAULT_LIMITS, type Limits, MEGABYTE } from "../gateway/limits.js";
+import { type Gateway, LOOPBACK, startGateway } from "../gateway/server.js";
+import type { Policy } from "../policy/policy.js";
+import { watchPolicy } from "../policy/watch.js";
+
+interface Flags {
+  readonly upstream: string;
+  readonly policy: string;
+  readonly host: string;
+  readonly port: number;
+  readonly adminHost: string;
+  readonly adminPort: number;
+  readonly maxBodyMb: number;
+  readonly maxDepth: number;
+  readonly maxReplyMb: number;
+  readonly upstreamTimeout: number;
+  readonly keepAlive: number;
+  readonly shutdownTimeout: number;
+  readonly logLevel: LevelWithSilent;
+}
+
+const SECOND = 1000;
+const PORTS = [0, 65_535] as const;
+/** A body becomes one string, and V8's strings end at 512 MB. */
+const MEGABYTES = [1, 500] as const;
+const DAY = 86_400;
+
+export function serveCommand(): Command {
+  const { maxBodyBytes, maxDepth, maxReplyBytes, upstreamTimeoutMs, keepAliveMs, shutdownMs } = DEFAULT_LIMITS;
+  const options = [
+    // Never from OPENAI_BASE_URL: in a shell that is set up for the app, that is the gateway itself.
+    flag("--upstream <url>", "the provider's base URL", "https://api.openai.com/v1"),
+    flag("--policy <name-or-file>", "a bundled policy's name, or a YAML file", "balanced"),
+    flag("--host <address>", "where traffic is served", LOOPBACK),
+    whole("--port <port>", "the traffic port; 0 takes any free one", 8787, PORTS),
+    flag("--admin-host <address>", "where metrics and probes are served", LOOPBACK),
+    whole("--admin-port <port>", "the admin port; 0 takes any free one", 9464, PORTS),
+    whole("--max-body-mb <mb>", "the largest request body", maxBodyBytes / MEGABYTE, MEGABYTES),
+    whole("--max-depth <levels>", "the deepest nesting of a request's JSON", maxDepth, [8, 1000]),
+    whole("--max-reply-mb <mb>", "the most that is held of one reply", maxReplyBytes / MEGABYTE, MEGABYTES),
+    whole("--upstream-timeout <seconds>", "how long the upstream may be silent", upstreamTimeoutMs / SECOND, [1, DAY]),
+    whole("--keep-alive <seconds>", "silence before a stream gets a comment; 0: none", keepAliveMs / SECOND, [0, DAY]),
+    whole("--shutdown-timeout <seconds>", "how long requests may go on after a stop", shutdownMs / SECOND, [0, DAY]),
+    flag("--log-level <level>", "warn leaves out allowed calls", "info").choices(["info", "warn", "error", "silent"]),
+  ];
+  const command = new Command("serve").description("run the gateway").action(serve);
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
+function flag(flags: string, description: string, fallback: string | number): Option {
+  const option = new Option(flags, description).default(fallback);
+  return option.env(`FIREBREAK_${option.name().toUpperCase().replaceAll("-", "_")}`).argParser((text) => {
+    // An empty host would listen on every interface.
+    if (text.trim() === "") throw new InvalidArgumentError("Give a value, or leave it unset for the default.");
+    return text.trim();
+  });
+}
+
+function whole(flags: string, description: string, fallback: number, [min, max]: readonly [number, number]): Option {
+  return flag(flags, description, fallback).argParser((text) => {
+    const value = /^\d+$/.test(text.trim()) ? Number(text) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+  });
+}
+
+async function serve(flags: Flags): Promise<void> {
+  let gateway: Gateway | undefined;
+  const watcher = watchPolicy(flags.policy, {
+    onReload: (policy) => gateway?.telemetry.policyReloaded(policy),
+    onError: (error) => gateway?.telemetry.policyReloadFailed(error),
+  });
+  try {
+    const logger = pino({
+      level: flags.logLevel,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    });
+    gateway = await startGateway({ ...flags, policy: () => watcher.current(), limits: limitsOf(flags), logger });
+    gateway.telemetry.collectProcessMetrics();
+    process.on("SIGHUP", () => watcher.reload());
+    const stopped = stopSignal();
+    // Standard output is for JSON lines alone.
+    console.error(banner(gateway, flags.upstream, watcher.current()));
+    await stopped;
+    await gateway.close();
+  } finally {
+    watcher.close();
+  }
+}
+
+function limitsOf(flags: Flags): Limits {
+  return {
+    maxBodyBytes: flags.maxBodyMb * MEGABYTE,
+    maxDepth: flags.maxDepth,
+    maxReplyBytes: flags.maxReplyMb * MEGABYTE,
+    upstreamTimeoutMs: flags.upstreamTimeout * SECOND,
+    keepAliveMs: flags.keepAlive * SECOND,
+    shutdownMs: flags.shutdownTimeout * SECOND,
+  };
+}
+
+/** Resolves on the first signal. Later ones are ignored, since npm passes on a Ctrl-C that the terminal also sent. */
+function stopSignal(): Promise<unknown> {
+  return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+}
+
+function banner({ url, adminUrl }: Gateway, upstream: string, { name, mode }: Policy): string {
+  return [
+    "Firebreak is running.",
+    `  policy    ${name}${mode === "monitor" ? " (monitor mode: nothing is blocked)" : ""}`,
+    `  upstream  ${upstream}`,
+    `  metrics   ${adminUrl}/metrics`,
+    "",
+    "Point your app at it:",
+    "",
+    `  export OPENAI_BASE_URL=${url}`,
+    "",
+  ].join("\n");
+}

@@ -1,0 +1,75 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { GatewayError } from "../errors.js";
+import type { DecisionReport, Protocol, Writer } from "../protocols/protocol.js";
+import type { RequestTrace } from "../telemetry/request-trace.js";
+import { ClientOutput } from "./client-output.js";
+
+/** What nginx logs for a client that left before its answer was whole. */
+const CLIENT_LEFT = 499;
+
+/** One client request and its answer. */
+export class Exchange {
+  readonly output: ClientOutput;
+  /** Fires when the client leaves, at any stage. */
+  readonly signal: AbortSignal;
+  /** Once there is one, a stream that has started can end with an error event. */
+  writer?: Writer;
+  /** The upstream's id for its latest reply. The gateway's own errors carry it too. */
+  upstreamRequestId?: string | string[];
+
+  constructor(
+    readonly request: IncomingMessage,
+    response: ServerResponse,
+    readonly protocol: Protocol,
+    readonly trace: RequestTrace,
+  ) {
+    const controller = new AbortController();
+    this.signal = controller.signal;
+    this.output = new ClientOutput(response);
+    this.output.stamp("x-firebreak-request-id", trace.id);
+    response.once("close", () => {
+      if (!response.writableFinished) controller.abort();
+      trace.closed(response.writableFinished ? response.statusCode : CLIENT_LEFT);
+    });
+  }
+
+  /** What the client calls itself, for rules and the audit log. It is a claim, not an identity. */
+  get app(): string {
+    return String(this.request.headers["x-firebreak-app"] ?? "");
+  }
+
+  /** With its `?`, or empty. */
+  get query(): string {
+    const url = this.request.url ?? "";
+    const start = url.indexOf("?");
+    return start < 0 ? "" : url.slice(start);
+  }
+
+  /** Has no effect once the head has left. */
+  announce(action: "block" | "retry", { rule, id }: DecisionReport): void {
+    this.output.stamp("x-firebreak-decision", `${action}; rule=${rule}; id=${id}`);
+  }
+
+  /** Ends the answer with an error, in the best form that is still open. */
+  fail(cause: unknown, report?: DecisionReport): void {
+    if (this.signal.aborted) return;
+    const error = cause instanceof GatewayError ? cause : this.internalError(cause);
+    this.trace.failed(error);
+    if (!this.output.started) this.sendError(error);
+    else if (this.writer) this.writer.fail(error, report);
+    else this.output.abort();
+  }
+
+  private internalError(cause: unknown): GatewayError {
+    this.trace.crashed("request", cause);
+    return new GatewayError("internal_error", `Firebreak failed on this request. Its log has ${this.trace.id}.`);
+  }
+
+  private sendError(error: GatewayError): void {
+    this.output.setHead(error.status, {
+      "content-type": "application/json",
+      ...(this.upstreamRequestId && { "x-request-id": this.upstreamRequestId }),
+    });
+    this.output.end(JSON.stringify(this.protocol.errorBody(error)));
+  }
+}

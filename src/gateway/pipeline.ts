@@ -1,0 +1,63 @@
+import { parseJsonDocument } from "../protocols/json-document.js";
+import type { Edit, Reply, Writer } from "../protocols/protocol.js";
+import { assemble } from "./assemble.js";
+import type { Exchange } from "./exchange.js";
+import { judge, tryLabel } from "./judge.js";
+import { type Outcome, settle } from "./outcome.js";
+import { relayFailure } from "./relay.js";
+import { readBody } from "./request-body.js";
+import type { Services } from "./services.js";
+
+/**
+ * The way of every inspected request, whatever its protocol, streamed or not:
+ *
+ *     read -> label -> loop { forward -> assemble -> examine -> decide } -> write
+ *
+ * Whatever is thrown ends the request through `Exchange.fail`, and no held call leaves.
+ */
+export async function inspect(exchange: Exchange, path: string, services: Services): Promise<void> {
+  const { protocol, output, trace, app } = exchange;
+  const { upstream, limits } = services;
+  const policy = services.policy();
+
+  const bytes = await readBody(exchange.request, limits.maxBodyBytes);
+  trace.received();
+  const document = parseJsonDocument(bytes, limits.maxDepth);
+  const conversation = protocol.read(document);
+  const context = tryLabel(conversation, policy, trace);
+  const writer = protocol.writer(conversation, output);
+  exchange.writer = writer;
+
+  const edits: Edit[] = [];
+  for (let retries = 0; ; retries++) {
+    const body = protocol.apply(document, edits);
+    trace.forwarded();
+    const answer = await upstream.send(exchange, { path, body });
+    if (answer.status >= 300) return relayFailure(exchange, answer);
+
+    const event = await assemble(answer, { exchange, conversation, writer, limits });
+    trace.assembled(event);
+    if (event.kind === "error") return writer.relayError(event.piece);
+
+    const batches = await judge(event.reply.choices, { context, policy, app, trace });
+    const outcome = settle(batches, retries < policy.maxRetries);
+    if (outcome.kind !== "continue") return finish(outcome, event.reply, writer, exchange);
+
+    edits.push({ kind: "append-round", reply: event.reply, results: outcome.results });
+    exchange.announce("retry", outcome.report);
+    trace.retried();
+  }
+}
+
+async function finish(
+  outcome: Exclude<Outcome, { kind: "continue" }>,
+  reply: Reply,
+  writer: Writer,
+  exchange: Exchange,
+): Promise<void> {
+  const report = outcome.kind === "refuse" ? outcome.report : outcome.ending.report;
+  if (report) exchange.announce("block", report);
+  if (outcome.kind === "refuse") exchange.fail(outcome.error, report);
+  else await writer.finish(reply, outcome.ending);
+  exchange.trace.written();
+}

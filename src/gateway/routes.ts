@@ -1,0 +1,74 @@
+import { GatewayError } from "../errors.js";
+import { inert } from "../gate/inert.js";
+import { chat } from "../protocols/chat/index.js";
+import type { Protocol } from "../protocols/protocol.js";
+
+export const PREFIX = "/v1";
+
+export interface Route {
+  readonly method: "GET" | "POST";
+  /** Below `/v1`, in Hono's syntax. */
+  readonly path: string;
+  /** Its label in metrics. */
+  readonly name: string;
+  /** Absent when no tool call can come back, so that the route passes through. */
+  readonly protocol?: Protocol;
+}
+
+function harmless(name: string, ...paths: string[]): Route[] {
+  return paths.map((path) => ({ method: "POST", path, name }));
+}
+
+export const ROUTES: readonly Route[] = [
+  { method: "POST", path: "/chat/completions", name: "chat", protocol: chat },
+  { method: "GET", path: "/models", name: "models" },
+  { method: "GET", path: "/models/:id{.+}", name: "models" },
+  ...harmless("embeddings", "/embeddings"),
+  ...harmless("moderations", "/moderations"),
+  ...harmless("images", "/images/generations", "/images/edits", "/images/variations"),
+  ...harmless("audio", "/audio/speech", "/audio/transcriptions", "/audio/translations"),
+  ...harmless("token_count", "/responses/input_tokens", "/messages/count_tokens"),
+];
+
+/** Drops the query and spare slashes. Nothing is decoded: the path that is matched is the path that is sent. */
+export function normalisePath(url: string): string {
+  const start = url.indexOf("/", url.indexOf("//") + 2);
+  const end = url.indexOf("?", start);
+  const path = url.slice(start, end < 0 ? undefined : end).replace(/\/{2,}/g, "/");
+  return path.length > 1 && path.endsWith("/") ? path.slice(0, -1) : path;
+}
+
+/** A model's id may hold slashes, plain or escaped, but nothing that an upstream could resolve to another route. */
+export function staysOnRoute(path: string): boolean {
+  return !/\.\.|[\\;#]|%(?!2f|3a|40|20|2b|5b|5d)/i.test(path);
+}
+
+const STORED = "it can return stored tool calls, blocked ones too";
+const UNINSPECTED = "Firebreak does not inspect the tool calls of this API. Use POST /v1/chat/completions";
+const HOSTED = "the provider runs the session, out of the gateway's sight";
+const RETRIEVAL = "files feed batches and hosted retrieval, out of the gateway's sight";
+
+/** By the first segment below `/v1`. */
+const REASONS = new Map([
+  ["chat", `only POST /v1/chat/completions is inspected, and ${STORED}`],
+  ["conversations", STORED],
+  ["responses", UNINSPECTED],
+  ["messages", UNINSPECTED],
+  ["completions", "an agent there writes its calls as plain text, which cannot be checked"],
+  ["batches", "a batch runs requests from a file, out of the gateway's sight"],
+  ["files", RETRIEVAL],
+  ["uploads", RETRIEVAL],
+  ["vector_stores", RETRIEVAL],
+  ...["assistants", "threads", "realtime", "agents", "chatkit", "evals"].map((name) => [name, HOSTED] as const),
+]);
+
+export function refusal(method: string, path: string): GatewayError {
+  return new GatewayError("route_not_allowed", `Firebreak refuses ${method} ${inert(path, 100)}: ${reason(path)}.`);
+}
+
+function reason(path: string): string {
+  const [, first, second = ""] = path.split("/", 3);
+  if (`/${first}` !== PREFIX) return "its routes start with /v1. End OPENAI_BASE_URL with /v1";
+  if (`/${second}` === PREFIX) return "the path has /v1 twice. Take it off the base URL, since this client adds it";
+  return REASONS.get(second) ?? "only routes that it inspects, or that return no tool calls, are allowed";
+}

@@ -1,0 +1,71 @@
+import { type Logger, pino } from "pino";
+import { adminApp } from "../admin/app.js";
+import type { Policy } from "../policy/policy.js";
+import { Telemetry } from "../telemetry/telemetry.js";
+import { trafficApp } from "./app.js";
+import { DEFAULT_LIMITS, type Limits } from "./limits.js";
+import { type Listener, listen } from "./listen.js";
+import { PREFIX } from "./routes.js";
+import { Upstream } from "./upstream.js";
+import { parseUpstream, refuseOwnAddress } from "./upstream-url.js";
+
+export const LOOPBACK = "127.0.0.1";
+
+export interface GatewayOptions {
+  /** A base URL that ends where `OPENAI_BASE_URL` would. */
+  readonly upstream: string;
+  /** Asked once for each request. */
+  readonly policy: () => Policy;
+  readonly host?: string;
+  /** 0, the default, takes any free port. So does `adminPort`. */
+  readonly port?: number;
+  readonly adminHost?: string;
+  readonly adminPort?: number;
+  /** Gets the audit lines. Without one the gateway is silent. */
+  readonly logger?: Logger;
+  readonly limits?: Partial<Limits>;
+}
+
+export interface Gateway {
+  /** The value for `OPENAI_BASE_URL`. */
+  readonly url: string;
+  readonly adminUrl: string;
+  readonly telemetry: Telemetry;
+  /** Lets requests in flight finish, for up to `limits.shutdownMs`. */
+  close(): Promise<void>;
+}
+
+export async function startGateway(options: GatewayOptions): Promise<Gateway> {
+  const { policy, host = LOOPBACK, port = 0, adminHost = LOOPBACK, adminPort = 0 } = options;
+  const limits = { ...DEFAULT_LIMITS, ...options.limits };
+  const upstreamUrl = parseUpstream(options.upstream);
+  const upstream = new Upstream(upstreamUrl, limits);
+  const telemetry = new Telemetry(options.logger ?? pino({ enabled: false }), policy);
+
+  let traffic: Listener | undefined;
+  let admin: Listener | undefined;
+  let closing: Promise<void> | undefined;
+  async function stop(): Promise<void> {
+    // The admin port goes last, so that it can report the drain.
+    await traffic?.close(limits.shutdownMs);
+    await Promise.all([admin?.close(0), upstream.close()]);
+  }
+
+  try {
+    traffic = await listen(trafficApp({ policy, upstream, limits }, telemetry).fetch, {
+      host,
+      port,
+      flags: { host: "--host", port: "--port" },
+    });
+    refuseOwnAddress(upstreamUrl, new URL(traffic.origin));
+    admin = await listen(adminApp({ registry: telemetry.registry, ready: () => !closing }).fetch, {
+      host: adminHost,
+      port: adminPort,
+      flags: { host: "--admin-host", port: "--admin-port" },
+    });
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { url: traffic.origin + PREFIX, adminUrl: admin.origin, telemetry, close: () => (closing ??= stop()) };
+}

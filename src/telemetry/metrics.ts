@@ -1,0 +1,53 @@
+import { Counter, Gauge, Histogram, type Registry } from "prom-client";
+import type { Policy } from "../policy/policy.js";
+import { boundedLabel } from "./bounded-label.js";
+
+export const MAX_TOOL_LABELS = 200;
+
+const ADDED_BUCKETS = [0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5];
+const UPSTREAM_BUCKETS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 180, 600];
+
+export type Metrics = ReturnType<typeof createMetrics>;
+
+export function createMetrics(registry: Registry, policy: () => Policy) {
+  const registers = [registry];
+  const counter = <Label extends string>(name: string, help: string, ...labelNames: Label[]): Counter<Label> =>
+    new Counter({ name: `firebreak_${name}_total`, help, labelNames, registers });
+  const seconds = (name: string, help: string, buckets: number[]): Histogram =>
+    new Histogram({ name: `firebreak_${name}_seconds`, help, buckets, registers });
+
+  const metrics = {
+    toolLabel: boundedLabel(MAX_TOOL_LABELS),
+    requests: counter("requests", "Requests on the traffic port.", "route", "status"),
+    inspected: counter("inspected_requests", "Requests whose conversation was read and labelled."),
+    blind: counter("requests_without_untrusted_text", "Inspected requests in which no untrusted text was found."),
+    decisions: counter("decisions", "Decisions on tool calls.", "action", "rule", "tool", "enforced"),
+    retries: counter("retries", "Times that the model was asked again after a blocked call."),
+    errors: counter("errors", "Errors that the gateway itself answered with.", "code"),
+    crashes: counter("internal_errors", "Unexpected failures within the gateway.", "stage"),
+    upstreamErrors: counter("upstream_errors", "Upstream requests that failed.", "reason"),
+    tokens: counter("tokens", "Tokens as the upstream reported them, retries included.", "direction"),
+    added: seconds("added_latency", "Time on an inspected request, less the upstream's.", ADDED_BUCKETS),
+    upstream: seconds("upstream_latency", "From forwarding an inspected request to its whole reply.", UPSTREAM_BUCKETS),
+    reloads: counter("policy_reloads", "Policy reloads that took effect."),
+    reloadFailures: counter("policy_reload_failures", "Policy reloads that failed and kept the last good policy."),
+    reloadOk: new Gauge({
+      name: "firebreak_policy_last_reload_successful",
+      help: "0 while the last reload has failed.",
+      registers,
+    }),
+    policy: new Gauge({
+      name: "firebreak_policy_info",
+      help: "The policy in force.",
+      labelNames: ["name", "hash", "mode"],
+      registers,
+      collect() {
+        const { name, hash, mode } = policy();
+        this.reset();
+        this.set({ name, hash, mode }, 1);
+      },
+    }),
+  };
+  metrics.reloadOk.set(1);
+  return metrics;
+}

@@ -1,0 +1,101 @@
+import { randomUUID } from "node:crypto";
+import type { Logger } from "pino";
+import type { GatewayError } from "../errors.js";
+import { type Decision, withholds } from "../gate/decision.js";
+import type { Policy } from "../policy/policy.js";
+import type { ReplyEvent } from "../protocols/protocol.js";
+import { audit } from "./audit.js";
+import type { Metrics } from "./metrics.js";
+
+/** Turns what happens to one request into metrics and log lines. */
+export class RequestTrace {
+  readonly id = randomUUID();
+  private receivedAt = 0;
+  private forwardedAt = 0;
+  private upstreamMs = 0;
+
+  constructor(
+    private readonly route: string,
+    private readonly metrics: Metrics,
+    private readonly logger: Logger,
+  ) {}
+
+  /** The whole body is here. A slow upload is not the gateway's latency. */
+  received(): void {
+    this.receivedAt = performance.now();
+  }
+
+  labelled(foundUntrusted: boolean): void {
+    this.metrics.inspected.inc();
+    if (!foundUntrusted) this.metrics.blind.inc();
+  }
+
+  forwarded(): void {
+    this.forwardedAt = performance.now();
+  }
+
+  upstreamAnswered(status: number): void {
+    if (status < 400) return;
+    const reason = status === 429 ? "http_429" : status < 500 ? "http_4xx" : "http_5xx";
+    this.metrics.upstreamErrors.inc({ reason });
+  }
+
+  assembled(event: ReplyEvent): void {
+    const ms = performance.now() - this.forwardedAt;
+    this.upstreamMs += ms;
+    this.metrics.upstream.observe(ms / 1000);
+    if (event.kind === "error") this.metrics.upstreamErrors.inc({ reason: "error_in_reply" });
+    if (event.kind !== "reply" || !event.reply.usage) return;
+    this.countTokens("input", event.reply.usage.inputTokens);
+    this.countTokens("output", event.reply.usage.outputTokens);
+  }
+
+  decided(batch: readonly { id: string; decision: Decision }[], policy: Policy, app: string): void {
+    const withheld = batch.some(({ decision }) => withholds(decision));
+    for (const { id, decision } of batch) {
+      this.metrics.decisions.inc({
+        action: decision.action,
+        rule: decision.rule ?? "none",
+        tool: this.metrics.toolLabel(decision.tool),
+        enforced: String(decision.action === "allow" || decision.enforced),
+      });
+      audit(this.logger, { id, requestId: this.id, decision, withheld, policy, app });
+    }
+  }
+
+  retried(): void {
+    this.metrics.retries.inc();
+  }
+
+  written(): void {
+    this.metrics.added.observe((performance.now() - this.receivedAt - this.upstreamMs) / 1000);
+  }
+
+  /** Logs the code alone: a message may quote the request. */
+  failed({ code, status }: GatewayError): void {
+    this.metrics.errors.inc({ code });
+    if (code.startsWith("upstream_")) this.metrics.upstreamErrors.inc({ reason: code.slice("upstream_".length) });
+    if (code === "tool_call_blocked") return;
+    this.logger.warn({ event: "error", request_id: this.id, route: this.route, code, status }, "request failed");
+  }
+
+  /** Logs where it happened, but not the error's message, which may quote the request. */
+  crashed(stage: "request" | "label" | "examine" | "decide", cause: unknown): void {
+    const { name, message, stack = "" } = cause instanceof Error ? cause : new Error();
+    const frames = stack.replace(message, "").split("\n").slice(1);
+    this.metrics.crashes.inc({ stage });
+    this.logger.error(
+      { event: "internal_error", request_id: this.id, stage, error: name, stack: frames.map((frame) => frame.trim()) },
+      "internal error",
+    );
+  }
+
+  closed(status: number): void {
+    this.metrics.requests.inc({ route: this.route, status });
+  }
+
+  /** A counter throws on a negative or infinite step, and the upstream chooses the number. */
+  private countTokens(direction: "input" | "output", count: number): void {
+    if (Number.isSafeInteger(count) && count > 0) this.metrics.tokens.inc({ direction }, count);
+  }
+}

@@ -1,0 +1,43 @@
+import type { Logger } from "pino";
+import { collectDefaultMetrics, Registry } from "prom-client";
+import { messageOf } from "../errors.js";
+import type { Policy } from "../policy/policy.js";
+import { createMetrics, type Metrics } from "./metrics.js";
+import { RequestTrace } from "./request-trace.js";
+
+/** The metrics and the log of one gateway. */
+export class Telemetry {
+  readonly registry = new Registry();
+  private readonly metrics: Metrics;
+
+  constructor(
+    private readonly logger: Logger,
+    policy: () => Policy,
+  ) {
+    this.metrics = createMetrics(this.registry, policy);
+  }
+
+  trace(route: string): RequestTrace {
+    return new RequestTrace(route, this.metrics, this.logger);
+  }
+
+  /** For a gateway that has its process to itself: these collectors cannot be stopped. */
+  collectProcessMetrics(): void {
+    collectDefaultMetrics({ register: this.registry, prefix: "firebreak_" });
+  }
+
+  policyReloaded({ name, hash }: Policy): void {
+    this.metrics.reloads.inc();
+    this.metrics.reloadOk.set(1);
+    this.logger.info({ event: "policy_reloaded", policy: name, policy_hash: hash }, "policy reloaded");
+  }
+
+  policyReloadFailed(error: unknown): void {
+    this.metrics.reloadFailures.inc();
+    this.metrics.reloadOk.set(0);
+    this.logger.error(
+      { event: "policy_reload_failed", error: messageOf(error) },
+      "policy reload failed; the last good policy stays in force",
+    );
+  }
+}
