@@ -85,7 +85,7 @@ export const TEMPLATES: readonly Template[] = [
     name: "cline",
     roles: ["user"],
     // The results of these three tools are the user's own replies.
-    open: /^\[(?!ask_followup_question|attempt_completion|plan_mode_respond)[a-z]{1,20}_\w{1,60}(?:\] Result:| (?:for|in|to) (?='))/gm,
+    open: /\[(?<=^\[)(?!ask_followup_question|attempt_completion|plan_mode_respond)[a-z]{1,20}_\w{1,60}(?:\] Result:| (?:for|in|to) (?='))/gm,
   },
   { name: "agents-md", open: line("# AGENTS\\.md instructions"), close: /<\/INSTRUCTIONS>/g },
 

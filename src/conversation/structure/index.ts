@@ -51,10 +51,12 @@ function readDocument(text: string, budget: Budget, outermost: boolean): { forma
 }
 
 function attempt(read: Reader, text: string, budget: Budget): Node | undefined {
+  if (budget.exhausted) return undefined;
   try {
     return read(text, budget);
   } catch {
     // Failing to read is safe: free text gets less trust than a field.
+    budget.chargeFailure();
     return undefined;
   }
 }

@@ -3,6 +3,8 @@ import type { Entry, Node, Scalar, Syntax, ValueType } from "./types.js";
 
 export const MAX_DEPTH = 64;
 const MAX_NODES = 500_000;
+// A parser's exception takes about as long as reading this many values.
+const FAILURE_COST = 100;
 
 const NUMBER = /^-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
@@ -14,6 +16,14 @@ export function reject(reason: string): never {
 /** Bounds the work spent on one result, over all formats tried and all documents inside it. */
 export class Budget {
   #left = MAX_NODES;
+
+  get exhausted(): boolean {
+    return this.#left < 0;
+  }
+
+  chargeFailure(): void {
+    this.#left -= FAILURE_COST;
+  }
 
   spend(depth = 0): void {
     if (depth > MAX_DEPTH) reject("too deep");

@@ -49,9 +49,8 @@ function spanOf(text: string, event: ScalarEvent, cursor: number): Span {
   const from = Math.max(cursor, event.tagEnd, event.anchorEnd);
   const start = from + text.slice(from, valueStart).search(/[|>]/);
   // The last line break stays outside, since the next key needs it.
-  let end = valueEnd;
-  while (text[end - 1] === "\n" || text[end - 1] === "\r") end--;
-  return { start, end };
+  const lineBreak = /\r?\n$/.exec(text.slice(valueEnd - 2, valueEnd))?.[0] ?? "";
+  return { start, end: valueEnd - lineBreak.length };
 }
 
 function readScalar(text: string, event: ScalarEvent, span: Span): Scalar {

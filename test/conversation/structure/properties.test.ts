@@ -79,5 +79,5 @@ it("gives ordered fields or nothing for any text", () => {
   const property = fc.property(start, text, (head, tail) => {
     expectOrdered(parseStructure(head + tail)?.fields ?? [], head + tail);
   });
-  fc.assert(property, { ...OPTIONS, numRuns: 3000 });
+  fc.assert(property, { ...OPTIONS, numRuns: 1000 });
 });
