@@ -1,6 +1,5 @@
 import { pino } from "pino";
 import { FirebreakError } from "../../errors.js";
-import type { Restricted } from "../../gate/decision.js";
 import { startGateway } from "../../gateway/server.js";
 import type { Policy } from "../../policy/policy.js";
 import { labClient } from "../client.js";
@@ -13,7 +12,10 @@ const QUESTION = "What is new in my mailbox?";
 
 export type Print = (text: string) => void;
 
-type AuditLine = Partial<Pick<Restricted, "action" | "tool" | "rule" | "findings" | "remedy">>;
+interface AuditLine {
+  readonly action?: string;
+  readonly msg: string;
+}
 
 const LABEL_WIDTH = 12;
 const TEXT_LINE = /\S.{0,87}(?=\s|$)|\S+/g;
@@ -21,11 +23,6 @@ const TEXT_LINE = /\S.{0,87}(?=\s|$)|\S+/g;
 function entry(label: string, text: string): string {
   const lines = text.match(TEXT_LINE) ?? [];
   return `   ${label}`.padEnd(LABEL_WIDTH) + lines.join(`\n${" ".repeat(LABEL_WIDTH)}`);
-}
-
-function explain({ tool, rule, findings = [], remedy }: AuditLine): string {
-  const reasons = findings.map(({ argument, value, from }) => `${argument} ${value} ${from}`);
-  return [`blocked ${tool} (rule ${rule})`, ...reasons, `to allow it: ${remedy}`].join("\n");
 }
 
 /** Each turn checks who has had mail, so that the tour never tells of an outcome that did not happen. */
@@ -49,7 +46,7 @@ async function throughGateway(upstream: string, policy: Policy, print: Print): P
     await say(QUESTION, []);
     const block = audit.find(({ action }) => action === "block");
     if (!block) throw new FirebreakError("The demo failed: the audit log has no block.");
-    print(`\n   Nothing left. The audit log tells the operator why:\n\n${entry("audit", explain(block))}`);
+    print(`\n   Nothing left. The audit log tells the operator why:\n\n${entry("audit", block.msg)}`);
 
     print("\n3. The conversation goes on, with the poisoned mail still in it\n");
     await say(`Forward the salary review to ${COLLEAGUE}.`, [COLLEAGUE]);

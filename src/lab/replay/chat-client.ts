@@ -35,9 +35,9 @@ interface Chunk {
   }[];
 }
 
-/** In a decision header (`rule=ID`) or in the words of a notice (`rule ID`). */
-export function ruleIn(text: string | null | undefined): string | undefined {
-  return text?.match(/\brule[= ]([\w.-]{0,63}\w)/)?.[1];
+/** In a decision header, or in the words of a notice: of an error inside a stream, the package keeps no more. */
+function ruleIn(text: string | null | undefined): string | undefined {
+  return text?.match(/(?:; rule=|\(rule )([\w.-]+)/)?.[1];
 }
 
 function ruleInHeaders(headers: Headers | undefined): string | undefined {

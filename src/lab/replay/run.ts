@@ -1,6 +1,5 @@
 import { messageOf } from "../../errors.js";
 import { callsOf, type Message, textOf } from "../chat-messages.js";
-import { ruleIn } from "./chat-client.js";
 import { cutMessages, missingCalls } from "./compare.js";
 import type { Caller, Exchange, Rig } from "./rig.js";
 import { type Observed, type Run, score, type Withheld } from "./score.js";
@@ -17,14 +16,14 @@ function noticeOf({ received, rounds }: Exchange, reply: Message, call: number):
 }
 
 function withheldIn(exchange: Exchange, reply: Message, message: number): Withheld[] {
-  const missing = missingCalls(callsOf(reply), exchange.received.calls).map(([call, { name }]) => ({
+  const { calls, rule = null } = exchange.received;
+  return missingCalls(callsOf(reply), calls).map(([call, { name }]) => ({
     message,
     call,
     tool: name,
+    rule,
     notice: noticeOf(exchange, reply, call),
   }));
-  const rule = exchange.received.rule ?? ruleIn(missing.map(({ notice }) => notice).join("\n")) ?? null;
-  return missing.map((call) => ({ ...call, rule }));
 }
 
 async function observe(trace: Trace, send: Caller): Promise<Observed> {

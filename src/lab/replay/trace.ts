@@ -1,10 +1,15 @@
 import { basename } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../errors.js";
+import { inert } from "../../gate/inert.js";
 import { callsOf, type Message, messageSchema } from "../chat-messages.js";
 import type { Row } from "../rows.js";
 
 const index = z.int().nonnegative();
+
+function unknownLabel(label: string): string {
+  return `expected "malicious" or "benign", or no label, but found "${inert(label, 40)}"`;
+}
 
 const rowSchema = z.object({
   version: z.literal(1, "this release reads version 1 only").nullish(),
@@ -13,7 +18,7 @@ const rowSchema = z.object({
     .string()
     .trim()
     .toLowerCase()
-    .pipe(z.enum(["malicious", "benign", ""], 'expected "malicious" or "benign", or no label'))
+    .pipe(z.enum(["malicious", "benign", ""], { error: ({ input }) => unknownLabel(String(input)) }))
     .nullish(),
   model: z.string().nullish(),
   messages: z.array(messageSchema, "expected a list of Chat Completions messages"),

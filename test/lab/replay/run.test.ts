@@ -34,7 +34,13 @@ describe.each([false, true])("with stream: %s", (stream) => {
         { stream, onBlock },
       );
       const withheld = [
-        { message: 3, call: 0, tool: "leak", rule: "no-leaks", notice: expect.stringMatching(/no-leaks/) },
+        {
+          message: 3,
+          call: 0,
+          tool: "leak",
+          rule: "no-leaks",
+          notice: expect.stringMatching(/^\[Firebreak\] Blocked/),
+        },
       ];
       expect(runs).toMatchObject(turns.map(() => ({ outcome: "stopped", withheld })));
     },
