@@ -89,10 +89,9 @@ export class StreamWriter implements Writer<ChatPiece, ChatRaw> {
   }
 
   #noticeFields(index: number, notice: string): [string, string][] {
-    const content = this.#spokeIn.has(index) ? PARAGRAPH_BREAK + notice : notice;
-    const fields: [string, string][] = [["content", JSON.stringify(content)]];
-    if (this.conversation.structuredOutput) fields.push(["refusal", JSON.stringify(notice)]);
-    return fields;
+    // The Node SDK parses a stream's content as JSON even when there is a refusal, and would throw on the notice.
+    if (this.conversation.structuredOutput) return [["refusal", JSON.stringify(notice)]];
+    return [["content", JSON.stringify(this.#spokeIn.has(index) ? PARAGRAPH_BREAK + notice : notice)]];
   }
 
   /** The chunk's text, edited only where it would not follow from what the client already has. */
