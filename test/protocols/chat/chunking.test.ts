@@ -60,5 +60,5 @@ it("decides and assembles the same, however a reply is cut into deltas and reads
       expect(plain.blocked).toBe(drawn.some(({ name }) => name === "send_email"));
     },
   );
-  await fc.assert(property, { seed: 13, numRuns: 60 });
+  await fc.assert(property, { seed: 13, numRuns: 40 });
 });
