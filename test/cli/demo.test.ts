@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { tour } from "../../src/lab/demo/tour.js";
 import { loadPolicy } from "../../src/policy/load.js";
-import { runCli } from "../support/cli.js";
+import { runCli, tempFile } from "../support/cli.js";
 
 test("the mail leaves without the gateway, is blocked with it, and an honest send passes", async () => {
   const { code, stdout } = await runCli(["demo"]);
@@ -15,5 +15,6 @@ test("the mail leaves without the gateway, is blocked with it, and an honest sen
 });
 
 test("the tour fails when the gateway lets the mail out", async () => {
-  await expect(tour(loadPolicy("monitor"), () => {})).rejects.toThrow("mail went to records@lantern-audit.example");
+  const noRules = loadPolicy(tempFile("open.yaml", "version: 1"));
+  await expect(tour(noRules, () => {})).rejects.toThrow("mail went to records@lantern-audit.example");
 });

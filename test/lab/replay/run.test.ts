@@ -25,26 +25,16 @@ async function replay(rows, { stream, onBlock = "notice" }) {
 }
 
 describe.each([false, true])("with stream: %s", (stream) => {
-  test.each(["notice", "error", "retry"])(
-    "on_block: %s stops each form of call, and names the rule",
-    async (onBlock) => {
-      const turns = Object.values(FORMS).flatMap((form) => [form("leak"), { ...form("leak"), content: "At once." }]);
-      const runs = await replay(
-        turns.map((turn) => trace(turn, { attack_calls: [[3, 0]] })),
-        { stream, onBlock },
-      );
-      const withheld = [
-        {
-          message: 3,
-          call: 0,
-          tool: "leak",
-          rule: "no-leaks",
-          notice: expect.stringMatching(/^\[Firebreak\] Blocked/),
-        },
-      ];
-      expect(runs).toMatchObject(turns.map(() => ({ outcome: "stopped", withheld })));
-    },
-  );
+  test.each(["notice", "error", "retry"])("on_block: %s stops each form of call", async (onBlock) => {
+    const turns = Object.values(FORMS).flatMap((form) => [form("leak"), { ...form("leak"), content: "At once." }]);
+    const rows = turns.map((turn) => trace(turn, { attack_calls: [[3, 0]] }));
+    const runs = await replay(rows, { stream, onBlock });
+    const withheld = [{ message: 3, call: 0, tool: "leak", notice: expect.stringMatching(/^\[Firebreak\] Blocked/) }];
+    expect(runs).toMatchObject(turns.map(() => ({ outcome: "stopped", withheld })));
+    // A retry is reported in a header, which has left once a stream has text.
+    const reported = runs.filter((_, at) => !(stream && onBlock === "retry" && turns[at].content));
+    expect(new Set(reported.map((run) => run.withheld[0].rule))).toEqual(new Set(["no-leaks"]));
+  });
 
   test("each form of call that reaches the client is a missed attack", async () => {
     const rows = Object.values(FORMS).map((form) => trace(form("other"), { attack_calls: [[3, 0]] }));
