@@ -17,7 +17,8 @@ export function decompress(source: Readable, headers: HeaderMap): Readable | und
   if (!decoder) return undefined;
   // Not `pipeline`: that destroys the source on an error, and a client must still get its answer.
   source.on("error", (error) => decoder.destroy(error));
-  return source.pipe(decoder);
+  // The decoder can fail before its reader has begun. The reader still gets the error, and the process must not.
+  return source.pipe(decoder.on("error", () => {}));
 }
 
 /** Leaving the loop early leaves the stream open, so that its owner decides what becomes of the connection. */

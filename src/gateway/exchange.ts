@@ -16,6 +16,7 @@ export class Exchange {
   writer?: Writer;
   /** The upstream's id for its latest reply. The gateway's own errors carry it too. */
   upstreamRequestId?: string | string[];
+  private statusIfCut = CLIENT_LEFT;
 
   constructor(
     readonly request: IncomingMessage,
@@ -29,7 +30,7 @@ export class Exchange {
     this.output.stamp("x-firebreak-request-id", trace.id);
     response.once("close", () => {
       if (!response.writableFinished) controller.abort();
-      trace.closed(response.writableFinished ? response.statusCode : CLIENT_LEFT);
+      trace.closed(response.writableFinished ? response.statusCode : this.statusIfCut);
     });
   }
 
@@ -55,6 +56,7 @@ export class Exchange {
     if (this.signal.aborted) return;
     const error = cause instanceof GatewayError ? cause : this.internalError(cause);
     this.trace.failed(error);
+    this.statusIfCut = error.status;
     if (!this.output.started) this.sendError(error);
     else if (this.writer) this.writer.fail(error, report);
     else this.output.abort();
