@@ -3,14 +3,16 @@ import type { ShellAction } from "./action.js";
 import type { Value } from "./value.js";
 
 export const LIMITS = {
-  characters: 1_000_000,
+  characters: 250_000,
   depth: 100,
+  /** The parser is quadratic in the here-documents that one line opens. */
+  heredocs: 2_000,
   actions: 2_000,
   /** In characters handled. Loops, functions and variables can make a short command expand without end. */
-  work: 16_000_000,
+  work: 8_000_000,
 } as const;
 
-const STEP_COST = 64;
+const STEP_COST = 128;
 const HARMLESS_DEVICE = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
 
 /** The findings and the remaining budget of one analysis. Passing a limit throws. */

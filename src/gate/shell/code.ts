@@ -79,16 +79,18 @@ function scanCall(index: number, source: Source, urls: readonly Value[], context
   if (!kind) return;
   const receiver = receiverOf(index, source);
   const args = argumentsOf(index + 2, source);
-  if (kind === "shell" || kind === "evaluate") {
-    const [command = []] = args;
-    const isList = source.tokens[index + 2] === "[";
-    if (isList) context.shell.runWords(command, subshell(context));
-    else if (isString(source.tokens[index + 2]) || command.some(({ dynamic }) => !dynamic)) {
-      if (kind === "shell") context.shell.runSource(join(args.flat(), " ").text, subshell(context));
-    } else if (command.length > 0) {
-      for (const url of urls) analysis.add("execute", "url", url);
-      analysis.add("execute", "command", join(command, " "));
-    }
+  const [command = []] = args;
+  const opening = source.tokens[index + 2];
+  if (kind === "shell") {
+    if (opening === "[") context.shell.runWords(command, subshell(context));
+    else context.shell.runSource(join(args.flat(), " ").text, subshell(context));
+    return;
+  }
+  if (kind === "evaluate") {
+    // As methods these are other things: `model.eval()`, `pattern.exec(line)`.
+    if (names.length > 1 || isString(opening)) return;
+    for (const url of urls) analysis.add("execute", "url", url);
+    analysis.add("execute", "command", unseen(names.join("")));
     return;
   }
   const [first, second] = [...(receiver ? [receiver] : []), ...args.map((values) => join(values, "/"))];

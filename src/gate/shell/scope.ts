@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import type { SyntaxNode } from "unbash";
 import type { Analysis } from "./analysis.js";
 import { join, literal, unseen, type Value, withText } from "./value.js";
@@ -48,11 +47,17 @@ export class Scope {
   }
 }
 
+// posix.normalize is quadratic in a run of "../", and would cancel "~/.." into the working directory.
 function normalise(path: string): string {
-  // "~/.." must not cancel out into the working directory.
-  const clean = path.startsWith("~/") ? `~/${posix.normalize(`./${path.slice(2)}`)}` : posix.normalize(path);
-  const trimmed = clean.length > 1 && clean.endsWith("/") ? clean.slice(0, -1) : clean;
-  return trimmed === "~/." ? "~" : trimmed;
+  const root = /^(\/|~[^/]*\/)/.exec(path)?.[0] ?? "";
+  const segments: string[] = [];
+  for (const segment of path.slice(root.length).split("/")) {
+    if (segment === "" || segment === ".") continue;
+    if (segment === ".." && (segments.at(-1) ?? "..") !== "..") segments.pop();
+    else if (segment !== ".." || root !== "/") segments.push(segment);
+  }
+  if (segments.length > 0) return root + segments.join("/");
+  return root.length > 1 ? root.slice(0, -1) : root || ".";
 }
 
 /** Where a command runs. Each `run` function returns what is known of the command's output. */

@@ -1,4 +1,5 @@
 import { type AndOr, type Command, type For, forEachChild, type Pipeline, parse, type SyntaxNode } from "unbash";
+import { LIMITS } from "./analysis.js";
 import { assign } from "./builtins.js";
 import { expandParts, expandText, expandWord } from "./expand.js";
 import { redirected } from "./redirects.js";
@@ -7,6 +8,7 @@ import { join, literal, unseen, type Value, weight } from "./value.js";
 
 export function runSource(source: string, context: Context): Value | undefined {
   context.analysis.admit(source);
+  if (source.split("<<").length > LIMITS.heredocs) throw new RangeError("too many here-documents");
   return runNode(parse(source.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n")), context);
 }
 
