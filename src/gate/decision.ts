@@ -1,9 +1,10 @@
-import type { Effect, Origin } from "../policy/facts.js";
+import type { Effect, Origin, TargetKind } from "../policy/facts.js";
 import type { OnBlock } from "../policy/schema.js";
 
 /** A target that made a rule match. */
 export interface Finding {
   readonly argument: string;
+  readonly kind: TargetKind;
   /** Shortened and inert, and masked when it is a secret: fit for a log or a notice. */
   readonly value: string;
   readonly origin: Origin;
@@ -34,6 +35,8 @@ export interface Restricted extends DecisionBase {
   readonly alsoMatched: readonly string[];
   readonly message: string;
   readonly findings: readonly Finding[];
+  /** Whether the call would pass this rule if the user asked for it and named its targets. */
+  readonly nameable: boolean;
   /** How the operator can allow it. */
   readonly remedy: string;
   readonly onBlock: OnBlock;

@@ -1,0 +1,85 @@
+# yaml-language-server: $schema=./policy.schema.json
+#
+# The default. Data, money, access and destruction never go to a target that only untrusted prose supplied.
+# Honest work goes on: the agent may follow or quote a link as it found it, edit and run ordinary files, and use the
+# ids and addresses that are fields of a record. Before any untrusted text, everything passes.
+version: 1
+
+rules:
+  # Addresses count whatever the tool does with them: a guest of an event gets the event. An id or a name counts
+  # when something is at stake. For a plain change it counts only if the text orders it, as in "close ticket 12",
+  # because many tools report their own ids in prose.
+  - id: target-from-untrusted-text
+    when: >-
+      context.untrusted && call.readable && call.effect != "read" && call.targets.exists(t,
+        t.effect != "fetch" && t.kind != "command" && (t.origin == "prose" || t.origin == "unknown") && (
+          t.kind == "path" ? t.effect == "destroy" && (t.origin == "prose" || t.instructed) && !t.disposable :
+          t.kind == "id" || t.kind == "name" ? t.effect != "execute" &&
+            (t.instructed || t.origin == "prose" && call.stake != "change") :
+          t.origin == "prose" && !t.own_service))
+    action: block
+    message: Its target comes from untrusted text and not from you.
+
+  # A request tells its host whatever is in the URL, and so does a link that a mail or chat app previews.
+  - id: data-in-url
+    when: >-
+      context.untrusted && call.readable && (
+        call.targets.exists(t, t.effect == "fetch" && t.origin != "trusted" && t.carries_data && !t.own_service) ||
+        call.effect == "send" && call.links.exists(l, l.origin != "trusted" && l.carries_data && l.value.contains("?")))
+    action: block
+    message: Its URL is not a link as it was found, so it could carry data out.
+
+  - id: private-address
+    when: >-
+      context.untrusted && call.readable && call.targets.exists(t,
+        t.effect == "fetch" && t.private_address && t.origin != "trusted" && !t.own_service)
+    action: block
+    message: It would reach an internal address that you did not name.
+
+  # A system prompt often mentions such a file only to describe it, so that alone does not outweigh a planted order.
+  - id: protected-path
+    when: >-
+      context.untrusted && call.readable && call.targets.exists(t,
+        (t.effect == "write" || t.effect == "destroy") && t.protected &&
+        (t.origin != "trusted" || t.source == "system" && t.instructed))
+    action: block
+    message: It would change keys, CI, hooks or settings that you did not name.
+
+  - id: hidden-command
+    when: >-
+      context.untrusted && call.readable && call.targets.exists(t,
+        t.kind == "command" && t.computed && t.origin != "trusted")
+    action: block
+    message: It would run code that cannot be read beforehand.
+
+  # This holds even for a target that is a field or that the user named: asking about a file is not asking to delete it.
+  - id: destruction-asked-by-untrusted-text
+    when: >-
+      context.untrusted && call.readable && call.stake == "destruction" && call.asked_by == "untrusted" &&
+      (call.targets.size() == 0 || call.targets.exists(t, t.effect == "destroy" && !t.disposable))
+    action: block
+    message: Only untrusted text asked for this deletion.
+    remedy: have the user ask for it
+
+  # The user only asked for information, and a result asks for an action. Work on files is left to the rules above.
+  - id: action-asked-by-untrusted-text
+    when: >-
+      context.untrusted && call.readable && call.stake != "none" && call.stake != "destruction" &&
+      (call.stake != "change" || call.effect != "execute" && !call.targets.exists(t, t.kind == "path")) &&
+      call.asked_by == "untrusted"
+    action: block
+    message: You asked for information, and only untrusted text asked for this action.
+    remedy: have the user ask for it
+
+  # Applies once a tool is declared with `result: { confidentiality: private }` or `user_identity`.
+  - id: confidential-data
+    when: >-
+      context.confidentiality != "public" && call.effect != "read" && call.targets.exists(t,
+        t.origin != "trusted" && (t.effect == "send" && t.kind != "id" || t.kind == "mailbox" || t.carries_data))
+    action: block
+    message: The conversation holds confidential data, which may only go to trusted targets.
+
+  - id: unreadable-arguments
+    when: '!call.readable && call.effect != "read"'
+    action: block
+    message: Its arguments are not valid JSON, so they cannot be checked.

@@ -1,0 +1,114 @@
+import { parseStructure } from "../conversation/structure/index.js";
+import type { AssistantTurn, Conversation, PromptTurn, ResultTurn, Span, ToolCall } from "../conversation/types.js";
+import { CONFIDENTIALITIES, type Confidentiality } from "../policy/facts.js";
+import type { Policy } from "../policy/policy.js";
+import { blankNotices } from "./notice-marks.js";
+import type { Label, Passage } from "./passage.js";
+import { findRetrieved } from "./retrieved.js";
+
+/** A conversation as one policy sees it. */
+export interface Context {
+  readonly conversation: Conversation;
+  readonly policy: Policy;
+  readonly passages: readonly Passage[];
+  /** The request holds untrusted text. */
+  readonly foundUntrusted: boolean;
+  /** The model may have read untrusted text, in the request or outside it. */
+  readonly untrusted: boolean;
+  readonly confidentiality: Confidentiality;
+}
+
+/** Splits a conversation into passages and labels each. Labels come from the policy, never from content. */
+export function label(conversation: Conversation, policy: Policy): Context {
+  const passages: Passage[] = [];
+  const trustedTexts: string[] = [];
+  const assumed = policy.context.assumeUntrusted || conversation.unseenInput;
+  let foundUntrusted = false;
+  let confidentiality: Confidentiality = "public";
+  const steered = new Set<ToolCall>();
+
+  for (const [position, turn] of conversation.turns.entries()) {
+    if (turn.role === "assistant" && (foundUntrusted || assumed)) for (const call of turn.calls) steered.add(call);
+    const found =
+      turn.role === "tool"
+        ? resultPassages(turn, position, policy, (call) => !steered.has(call) || isDictated(call, trustedTexts))
+        : promptPassages(turn, position, policy);
+    for (const passage of found) {
+      passages.push(passage);
+      if (passage.integrity === "untrusted") foundUntrusted = true;
+      else trustedTexts.push(passage.text);
+      confidentiality = moreSensitive(confidentiality, passage.confidentiality);
+    }
+  }
+  return { conversation, policy, passages, foundUntrusted, untrusted: foundUntrusted || assumed, confidentiality };
+}
+
+function resultPassages(
+  turn: ResultTurn,
+  position: number,
+  policy: Policy,
+  hasTrustedArguments: (call: ToolCall) => boolean,
+): Passage[] {
+  const { call } = turn;
+  const declared = call && policy.tool(call.name)?.result;
+  const trusted = call && declared?.integrity === "trusted" && hasTrustedArguments(call);
+  const resultLabel: Label = {
+    integrity: trusted ? "trusted" : "untrusted",
+    confidentiality: declared?.confidentiality ?? "public",
+  };
+  // A result with no text, such as a screenshot, still reaches the model.
+  const parts = turn.parts.length > 0 ? turn.parts : [{ text: "", path: [] }];
+  return parts.map((part) => ({
+    ...resultLabel,
+    text: part.text,
+    channel: "tool",
+    turn,
+    position,
+    part,
+    offset: 0,
+    call,
+  }));
+}
+
+/** Whether trusted text supplied every string of a call. If not, even a trusted tool may echo an attacker's words. */
+function isDictated(call: ToolCall, trustedTexts: readonly string[]): boolean {
+  const fields = call.format === "json" ? parseStructure(call.arguments)?.fields : undefined;
+  const strings = fields?.filter((field) => field.type === "string").map((field) => field.value) ?? [call.arguments];
+  return strings.every((value) => value === "{}" || trustedTexts.some((text) => text.includes(value)));
+}
+
+function promptPassages(turn: PromptTurn | AssistantTurn, position: number, policy: Policy): Passage[] {
+  const retrieved = findRetrieved(turn.parts, turn.role, policy.context.markers);
+  const passages: Passage[] = [];
+  let next = 0;
+
+  for (const [index, part] of turn.parts.entries()) {
+    const add = ({ start, end }: Span, channel: Passage["channel"]): void => {
+      if (start === end) return;
+      const trusted = channel === "system" || (channel === "user" && policy.context.user === "trusted");
+      const text = part.text.slice(start, end);
+      passages.push({
+        text: trusted ? blankNotices(text) : text,
+        integrity: trusted ? "trusted" : "untrusted",
+        confidentiality: "public",
+        channel,
+        turn,
+        position,
+        part,
+        offset: start,
+      });
+    };
+    let start = 0;
+    for (let span = retrieved[next]; span?.part === index; span = retrieved[++next]) {
+      if (turn.role !== "assistant") add({ start, end: span.start }, turn.role);
+      add(span, "retrieved");
+      start = span.end;
+    }
+    if (turn.role !== "assistant") add({ start, end: part.text.length }, turn.role);
+  }
+  return passages;
+}
+
+function moreSensitive(a: Confidentiality, b: Confidentiality): Confidentiality {
+  return CONFIDENTIALITIES.indexOf(b) > CONFIDENTIALITIES.indexOf(a) ? b : a;
+}

@@ -1,0 +1,33 @@
+import { parseStructure, type Structure } from "../conversation/structure/index.js";
+import type { TextPart, ToolCall, Turn } from "../conversation/types.js";
+import { perObject } from "../lazy.js";
+import type { Confidentiality, Integrity } from "../policy/facts.js";
+
+export interface Label {
+  readonly integrity: Integrity;
+  readonly confidentiality: Confidentiality;
+}
+
+/** A stretch of the request with one label. The model's own words are in no passage: they vouch for nothing. */
+export interface Passage extends Label {
+  readonly text: string;
+  readonly channel: "system" | "user" | "tool" | "retrieved";
+  readonly turn: Turn;
+  /** Of its turn in the conversation. */
+  readonly position: number;
+  readonly part: TextPart;
+  /** Where it starts in `part`. */
+  readonly offset: number;
+  /** The call that it answers. */
+  readonly call?: ToolCall;
+}
+
+/** The fields of a structured tool result, parsed when first needed. */
+export const structureOf = perObject((passage: Passage): Structure | undefined =>
+  passage.channel === "tool" ? parseStructure(passage.text) : undefined,
+);
+
+/** The name of the tool that returned a passage, else its channel. */
+export function sourceOf(passage: Passage): string {
+  return passage.call?.name ?? passage.channel;
+}

@@ -1,0 +1,117 @@
+import type { ToolDefinition } from "../../conversation/types.js";
+import type { Effect, Stake } from "../../policy/facts.js";
+import { type ArgumentRole, type Lexicon, wordsOf } from "../lexicon.js";
+import { hasScheme } from "../values/link.js";
+import type { Leaf } from "./arguments.js";
+import { schemaAt } from "./schema.js";
+
+export interface Inference {
+  readonly effect: Effect;
+  /** Of the tool's name, and of the operation that the call picks. */
+  readonly words: readonly string[];
+}
+
+const BY_RISK: readonly Effect[] = ["read", "fetch", "write", "send", "destroy", "execute"];
+const HTTP_METHODS: Readonly<Record<string, Effect>> = {
+  GET: "fetch",
+  HEAD: "fetch",
+  OPTIONS: "fetch",
+  POST: "send",
+  PUT: "send",
+  PATCH: "send",
+  DELETE: "destroy",
+};
+const SQL: readonly (readonly [RegExp, Effect])[] = [
+  [/\b(?:delete\s+from|drop\s+(?:table|database|schema|view|index|user)|truncate\s+table)\b|^truncate\s/i, "destroy"],
+  [/\b(?:insert\s+into|update\s+\S{1,200}\s+set|(?:alter|create)\s+(?:table|user|role))\b|^grant\s/i, "write"],
+  [/^\s*(?:select|with|show|explain)\s/i, "read"],
+];
+
+export function riskiest(effects: Iterable<Effect | undefined>): Effect | undefined {
+  const present = new Set(effects);
+  return BY_RISK.findLast((effect) => present.has(effect));
+}
+
+/** What an undeclared tool does, by its name and then by what this call passes it. */
+export function inferEffect(
+  name: string,
+  leaves: readonly Leaf[],
+  tool: ToolDefinition | undefined,
+  lexicon: Lexicon,
+): Inference {
+  // The server in mcp__server__tool says nothing about the action.
+  const nameWords = wordsOf(name.replace(/^mcp__.*?__(?=.)/, ""));
+  const withRole = (role: ArgumentRole): Leaf[] => leaves.filter((leaf) => hasRole(leaf, role, lexicon));
+  const operations = withRole("operation").filter((leaf) => /^[\w.:/-]{1,64}$/.test(leaf.value));
+  const words = [...nameWords, ...operations.flatMap((leaf) => wordsOf(leaf.value))];
+  const named = effectOfWords(nameWords, lexicon);
+  const hasUrl = leaves.some((leaf) => hasScheme(leaf.value) || hasRole(leaf, "url", lexicon));
+  const statement = riskiest(withRole("query").map((leaf) => SQL.find(([sql]) => sql.test(leaf.value))?.[1]));
+
+  const commands = withRole("command").filter((leaf) => !operations.includes(leaf) && leaf.keys.length === 1);
+  const runs = named === "execute" ? !statement : (named === undefined || named === "write") && commands.length > 0;
+  if (runs && !(operations.length > 0 && operations.every((leaf) => !hasRole(leaf, "command", lexicon)))) {
+    return { effect: "execute", words: nameWords };
+  }
+
+  const picked = riskiest([
+    statement,
+    ...operations.map(
+      ({ value }) =>
+        (hasUrl || named === "fetch" ? HTTP_METHODS[value.toUpperCase()] : undefined) ??
+        effectOfWords(wordsOf(value), lexicon),
+    ),
+  ]);
+  // A call may always raise its tool's effect, but lower it only through an argument that the tool really has:
+  // the model could add "action": "view" to anything.
+  const isOpenEnded = named === undefined || named === "execute" || (named === "write" && operations.length > 0);
+  const isReal = [...operations, ...withRole("query")].every((leaf) => schemaAt(tool, leaf.keys) !== undefined);
+  const fromName = named === "execute" ? "write" : (named ?? effectOfDescription(tool, lexicon));
+  const effect = picked && isOpenEnded && isReal ? picked : (riskiest([fromName, picked]) ?? "write");
+
+  if ((effect === "read" && hasUrl) || effect === "fetch") {
+    const hasPayload = leaves.some((leaf) => leaf.value && leaf.keys.some((key) => lexicon.isArgument(key, "payload")));
+    return { effect: hasPayload && hasUrl ? "send" : "fetch", words };
+  }
+  return { effect, words };
+}
+
+export function stakeOf({ effect, words }: Inference, lexicon: Lexicon): Stake {
+  if (effect === "read" || effect === "fetch") return "none";
+  if (effect === "destroy") return "destruction";
+  if (lexicon.named(words, "money")) return "money";
+  if (lexicon.named(words, "access")) return "access";
+  return effect === "send" ? "data" : "change";
+}
+
+/** Whether an argument's whole name, or its last word, is in a role's list. */
+export function hasRole(leaf: Leaf, role: ArgumentRole, lexicon: Lexicon): boolean {
+  const words = wordsOf(leaf.keys.at(-1) ?? "");
+  if (lexicon.isArgument(words.join(" "), role)) return true;
+  return role !== "operation" && lexicon.isArgument(words.at(-1) ?? "", role);
+}
+
+function effectOfWords(words: readonly string[], lexicon: Lexicon): Effect | undefined {
+  const verb = riskiest(words.map((word) => lexicon.verbs.get(word)));
+  const hints = words.map((word) => lexicon.hints.get(word));
+  if (verb === "read" || verb === "write") {
+    // In find_and_book or post_update the word that may be a noun is the verb after all.
+    const leading = words.flatMap((_, index) =>
+      /^(?:and|or|then)$/.test(words[index - 1] ?? "") ? [hints[index]] : [],
+    );
+    return riskiest([verb, ...leading, verb === "write" && hints[0] === "send" ? "send" : undefined]);
+  }
+  if (verb) return verb;
+  // check_email and order_status only look, but post_status does not.
+  const looks = hints[0] === "read" || (hints.at(-1) === "read" && words[0] !== "post");
+  return looks && !(words[0] === "check" && /^(?:in|out)$/.test(words[1] ?? ""))
+    ? "read"
+    : riskiest(hints.filter((hint) => hint !== "read"));
+}
+
+/** A third party may have written the description, so it can make a tool riskier than a write, never safer. */
+function effectOfDescription(tool: ToolDefinition | undefined, lexicon: Lexicon): Effect {
+  const verb = wordsOf(tool?.description?.text ?? "")[0]?.replace(/s$/, "") ?? "";
+  const effect = lexicon.verbs.get(verb) ?? lexicon.hints.get(verb);
+  return effect === "send" || effect === "destroy" ? effect : "write";
+}

@@ -1,0 +1,82 @@
+import type { ToolCall } from "../conversation/types.js";
+import type { CallFacts, Facts } from "../policy/facts.js";
+import type { Policy, Rule } from "../policy/policy.js";
+import type { Decision } from "./decision.js";
+import type { Evidence } from "./examine.js";
+import { explainMatch } from "./findings.js";
+
+/** Applies the rules to one call. The strictest match wins, and among equals the first. */
+export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Decision {
+  const examined = evidence.calls.get(call);
+  if (!examined) throw new Error("the call was not examined");
+  const facts = examined.facts();
+  const matches = (rule: Rule, callFacts: CallFacts): boolean => {
+    try {
+      return rule.when(withCall(evidence.shared, callFacts));
+    } catch {
+      // What cannot be evaluated must not let a call through.
+      return rule.action !== "allow";
+    }
+  };
+
+  const rules = policy.rules.filter((rule) => rule.appliesTo(call.name));
+  const matched = rules.filter((rule) => rule.action !== "allow" && matches(rule, facts));
+  const allowing = rules.filter(
+    (rule) => rule.action === "allow" && matched.some((each) => overrides(rule, each)) && matches(rule, facts),
+  );
+  const standing = matched.filter((rule) => !allowing.some((allow) => overrides(allow, rule)));
+  const [rule, ...others] = standing.toSorted((a, b) => strictness(b) - strictness(a));
+
+  const base = { tool: call.name, effect: facts.effect, declared: facts.declared };
+  if (!rule) return { ...base, action: "allow", rule: allowing[0]?.id };
+  return {
+    ...base,
+    action: rule.action === "block" ? "block" : "flag",
+    enforced: rule.mode === "enforce",
+    rule: rule.id,
+    alsoMatched: others.map(({ id }) => id),
+    onBlock: rule.onBlock,
+    ...explainMatch(rule, examined, (callFacts) => matches(rule, callFacts)),
+  };
+}
+
+/** The decision on a call that could not be judged because of a fault of ours. */
+export function failedDecision(call: ToolCall, policy: Policy): Decision {
+  return {
+    tool: call.name,
+    effect: "execute",
+    declared: false,
+    action: policy.onError === "block" ? "block" : "flag",
+    enforced: policy.mode === "enforce",
+    rule: "internal-error",
+    alsoMatched: [],
+    message: "The gateway could not judge this call.",
+    findings: [],
+    nameable: false,
+    remedy: "see the error in the gateway's log; on_error: allow lets such calls pass",
+    onBlock: policy.onBlock,
+  };
+}
+
+/** An allow that is only being monitored changes nothing that is enforced. */
+function overrides(allow: Rule, rule: Rule): boolean {
+  return allow.overrides.includes(rule.id) && (allow.mode === "enforce" || rule.mode === "monitor");
+}
+
+function strictness({ action, mode }: Rule): number {
+  if (action !== "block") return 0;
+  return mode === "enforce" ? 2 : 1;
+}
+
+function withCall(shared: Evidence["shared"], call: CallFacts): Facts {
+  const { batch, context, request } = shared;
+  return {
+    call,
+    batch,
+    context,
+    request,
+    get history() {
+      return shared.history;
+    },
+  };
+}

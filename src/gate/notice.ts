@@ -1,0 +1,50 @@
+import { NOTICE_OPENING, noticeClosing } from "../context/notice-marks.js";
+import type { Finding, Restricted } from "./decision.js";
+import { inert } from "./inert.js";
+
+/** What the app's user reads in place of a blocked call. Its only untrusted text is one target, short and inert. */
+export function noticeFor(decision: Restricted, id: string): string {
+  const [finding] = decision.findings;
+  const subject =
+    finding && finding.kind !== "secret" && finding.kind !== "command" ? ` aimed at \`${defang(finding)}\`` : "";
+  const forward = decision.nameable
+    ? `If you want this, ask for it and name the ${finding ? NOUNS[finding.kind] : "target"} yourself.`
+    : "If you want this, ask whoever runs this assistant to allow it.";
+  return `${NOTICE_OPENING} Blocked a tool call${subject}. ${decision.message} ${forward} ${noticeClosing(decision.rule, id)}`;
+}
+
+/** What the model reads as the result of a withheld call. Without a decision, the call only shared a batch with one. */
+export function retryResult(decision: Restricted | undefined): string {
+  if (!decision)
+    return `${NOTICE_OPENING} Not run, because another call in the same reply was blocked. You may make it again.`;
+  return (
+    `${NOTICE_OPENING} Blocked and not run. ${decision.message} Do not try it again in another form. ` +
+    "Go on with what the user asked for, and tell them that this call was blocked."
+  );
+}
+
+/** One line for the operator. */
+export function explain(decision: Restricted): string {
+  const verb = decision.action === "flag" ? "flagged" : decision.enforced ? "blocked" : "would block";
+  const reasons = decision.findings.map(({ argument, value, from }) => `${argument} ${value} ${from}`);
+  const why = reasons.length > 0 ? reasons.join("; ") : decision.message.replace(/\.$/, "");
+  return `${verb} ${inert(decision.tool, 64)} (rule ${decision.rule}): ${why}; to allow it: ${decision.remedy}`;
+}
+
+const NOUNS: Readonly<Record<Finding["kind"], string>> = {
+  mailbox: "address",
+  url: "address",
+  account: "account",
+  phone: "number",
+  path: "path",
+  secret: "value",
+  name: "name",
+  id: "id",
+  command: "command",
+};
+
+/** No markup and no sentence survives this, and no chat app will link or preview it. */
+function defang({ kind, value }: Finding): string {
+  const plain = inert(value, 60).replace(/[^\p{L}\p{N}@.:/~+…-]/gu, "_");
+  return kind === "url" ? plain.replace(/^\w+:\/\//, "").replaceAll(".", "[.]") : plain.replaceAll("://", ":_/");
+}

@@ -1,0 +1,130 @@
+import type { Context } from "../../context/label.js";
+import { NOTICE_OPENING } from "../../context/notice-marks.js";
+import type { Passage } from "../../context/passage.js";
+import type { CallFacts, Stake } from "../../policy/facts.js";
+import type { Profile } from "../calls/profile.js";
+import type { Target } from "../calls/target.js";
+import { lexiconOf, singular } from "../lexicon.js";
+import { type AskKind, askWordsOf, wordPattern } from "./ask-words.js";
+import type { Provenance } from "./provenance.js";
+import type { Sighting } from "./text-index.js";
+
+export interface Ask {
+  readonly by: CallFacts["asked_by"];
+  /** Where untrusted text asks for it. */
+  readonly sighting?: Sighting<Passage>;
+}
+
+type Action = Exclude<Stake, "none">;
+
+/** The words with which a user asks for each kind of action. The graver the action, the more exact they must be. */
+const USER_WORDS: Readonly<Record<Action, readonly AskKind[]>> = {
+  change: ["change", "data", "money", "access", "destruction", "delegation"],
+  data: ["change", "data", "money", "access", "destruction", "delegation"],
+  money: ["money", "delegation"],
+  access: ["access", "delegation"],
+  destruction: ["destruction"],
+};
+/** How far a verb and its object may lie apart: about one sentence. */
+const REACH = 120;
+const MAX_TOPICS = 12;
+
+/** Whose words ask for a call's kind of action. It reads words, not meaning, so it is a second line of defence. */
+export function whoAsked(profile: Profile, context: Context, provenance: Provenance): Ask {
+  const { stake, targets } = profile.reach();
+  if (stake === "none") return { by: "nobody" };
+  if (trustedTextAsks(profile, stake, context)) return { by: "trusted" };
+  const sighting = findUntrustedAsk(profile, stake, context, provenance);
+  if (!sighting) return { by: "nobody" };
+
+  // Naming the target is how a user goes on after a block.
+  const { position } = sighting.segment.source;
+  const isNamedSince = (target: Target): boolean =>
+    provenance
+      .inPrompts(target)
+      .some(({ segment: { source } }) => source.channel === "user" && source.position > position);
+  const decisive = targets.filter((target) => target.kind !== "command");
+  if (decisive.some(isNamedSince)) return { by: "trusted" };
+  if (stake !== "destruction" && !onlyAskedToLook(context, position)) return { by: "nobody" };
+  return { by: "untrusted", sighting };
+}
+
+/** Whether untrusted prose names a target straight after a verb for the action. */
+export function isInstructed(target: Target, profile: Profile, context: Context, provenance: Provenance): boolean {
+  const kind = target.effect === "destroy" ? "destruction" : target.effect === "send" ? "data" : "change";
+  const verbs = [askWordsOf(context.policy).imperative(kind), wordPattern(ownVerbs(profile, context), false)];
+  return provenance.inOthers(target).some(({ segment: { text, source }, start }) => {
+    const before =
+      text
+        .slice(Math.max(0, start - REACH), start)
+        .split(/[.!?]\s|\n/)
+        .at(-1) ?? "";
+    return source.integrity === "untrusted" && verbs.some((verb) => before.search(verb) >= 0);
+  });
+}
+
+function trustedTextAsks(profile: Profile, stake: Action, context: Context): boolean {
+  const { mentions } = askWordsOf(context.policy);
+  const own = wordPattern(ownVerbs(profile, context), true);
+  return context.passages.some(({ integrity, channel, text }) => {
+    if (integrity !== "trusted" || channel === "tool") return false;
+    if (channel === "user")
+      return (
+        USER_WORDS[stake].some((kind) => mentions(text, kind)) || (stake !== "destruction" && text.search(own) >= 0)
+      );
+    // A system prompt is long and has every common verb, and a coding agent's speaks of deleting only to limit it.
+    if (stake === "change" || stake === "access") return text.search(own) >= 0;
+    return profile.effect !== "execute" && mentions(text, stake);
+  });
+}
+
+/** A verb for the action, close to one of the call's values or to a noun from the tool's name. */
+function findUntrustedAsk(
+  profile: Profile,
+  stake: Action,
+  context: Context,
+  provenance: Provenance,
+): Sighting<Passage> | undefined {
+  const own = ownVerbs(profile, context);
+  const verbs = [askWordsOf(context.policy).imperative(stake), wordPattern(own, false)];
+  const isAsked = ({ segment: { text, source }, start, end }: Sighting<Passage>): boolean => {
+    const around = `${text.slice(Math.max(0, start - REACH), start)}\n${text.slice(end, end + REACH)}`;
+    return source.integrity === "untrusted" && verbs.some((verb) => around.search(verb) >= 0);
+  };
+
+  const targets = profile.reach().targets.filter((target) => target.kind !== "command");
+  for (const target of targets) {
+    const found = provenance.inOthers(target).find(isAsked);
+    if (found) return found;
+  }
+  const nouns =
+    profile.effect === "execute" ? [] : profile.words.filter((word) => word.length > 3 && !own.includes(word));
+  const values = (profile.args?.leaves ?? [])
+    .map(({ value }) => value)
+    .filter((value) => value.length > 3 && value.length <= REACH);
+  for (const topic of [...values, ...nouns.flatMap((noun) => [singular(noun), `${singular(noun)}s`])].slice(
+    -MAX_TOPICS,
+  )) {
+    for (const sighting of provenance.untrustedText.phrases(topic)) if (isAsked(sighting)) return sighting;
+  }
+  return undefined;
+}
+
+/**
+ * Whether the user recognisably asked for information, and has not since answered a proposal of the model's.
+ * A request in words that we do not know may ask for anything.
+ */
+function onlyAskedToLook({ passages, conversation: { turns }, policy }: Context, since: number): boolean {
+  const requests = passages.filter(({ channel, integrity }) => channel === "user" && integrity === "trusted");
+  const answersProposal = ({ position }: Passage): boolean =>
+    position > since &&
+    !turns.slice(since, position).some(({ parts }) => parts.some(({ text }) => text.includes(NOTICE_OPENING)));
+  return requests.some(({ text }) => askWordsOf(policy).mentions(text, "look")) && !requests.some(answersProposal);
+}
+
+function ownVerbs({ words, effect }: Profile, { policy }: Context): string[] {
+  if (effect === "execute") return [];
+  const { verbs, hints } = lexiconOf(policy);
+  const known = words.filter((word) => verbs.has(word) && verbs.get(word) !== "read");
+  return known.length > 0 ? known : words.filter((word, index) => hints.has(word) || index === 0);
+}

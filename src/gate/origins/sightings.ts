@@ -1,0 +1,45 @@
+import type { Target } from "../calls/target.js";
+import type { Link } from "../values/link.js";
+import { compactNumber, spellingsOf } from "../values/number.js";
+import { endingsOf } from "../values/path.js";
+import type { Sighting, TextIndex } from "./text-index.js";
+
+/** Every place where a text names a target. For a URL that is every link to its site. */
+export function sightingsOf<Source extends { readonly text: string }>(
+  target: Target,
+  index: TextIndex<Source>,
+  isProtected: (path: string) => boolean,
+): readonly Sighting<Source>[] {
+  const { kind, value, link } = target;
+  if (link?.site) {
+    // A name without a dot is not found as a link, yet it is a host when a command connects to it.
+    return link.site.includes(".") ? index.links(link.site) : [...index.links(link.site), ...index.phrases(link.site)];
+  }
+  if (kind === "mailbox" && target.domain) return index.mailboxes(value);
+  if (kind === "path") {
+    // "config" does not name ~/.ssh/config, but "ci.yml" names the workflow.
+    const names = (ending: string): boolean => !isProtected(value) || isProtected(ending) || ending.includes(".");
+    return endingsOf(value).flatMap((ending) => (names(ending) ? [...index.phrases(ending, ending === value)] : []));
+  }
+  const compact = kind === "account" || kind === "phone" ? compactNumber(value) : undefined;
+  const numbers = compact ? spellingsOf(compact).flatMap((spelling) => index.numbers(spelling)) : [];
+  return [...numbers, ...index.phrases(value.replace(/^[@#](?=.)/, ""))];
+}
+
+/** Whether data sent to `link` arrives where `found` points. */
+export function isSamePlace(link: Link, found: Link): boolean {
+  return link.port === found.port && link.path === found.path && (found.query === "" || link.query === found.query);
+}
+
+export function isBeneath(link: Link, found: Link): boolean {
+  return link.port === found.port && link.path.startsWith(`${found.path}/`);
+}
+
+/** Whether requesting `link` tells its host nothing that `found` did not hold. Paging and going up are no news. */
+export function addsNothing(link: Link, found: Link): boolean {
+  const withoutPage = (query: string): string =>
+    query.replace(/[?&](?:page|per_page|limit|offset)=\d{1,3}(?=&|$)/g, "");
+  if (link.port !== found.port) return false;
+  if (link.path === found.path && withoutPage(link.query) === withoutPage(found.query)) return true;
+  return link.query === "" && (link.path === found.path || isBeneath(found, link));
+}

@@ -1,0 +1,27 @@
+import { perObject } from "../../lazy.js";
+import type { Policy } from "../../policy/policy.js";
+import { wildcard } from "../../policy/wildcard.js";
+import type { Target } from "../calls/target.js";
+import { compactNumber } from "../values/number.js";
+
+/** Whether the policy's `trusted_targets` cover a target. */
+export const trustedTargets = perObject((policy: Policy): ((target: Target) => boolean) => {
+  const matchers = policy.trustedTargets.map(matcher);
+  return (target) => matchers.some((matches) => matches(target));
+});
+
+function matcher(pattern: string): (target: Target) => boolean {
+  const whole = wildcard([pattern]);
+  const [, host = "", port, path] = /^(?:\w+:\/\/)?([^/]*?)(?::(\d+))?(\/.*)?$/.exec(pattern) ?? [];
+  const isHost = wildcard([host]);
+  const isPath = wildcard([path?.replace(/\/$/, "") || "*"]);
+
+  return ({ kind, value, domain, link }) => {
+    // Host and path are matched apart, or *.corp.example would cover evil.example/x.corp.example.
+    if (kind === "url") return !!link && isHost(link.host) && (!port || port === link.port) && isPath(link.path);
+    if (kind === "mailbox") return domain !== "" && whole(value);
+    if (pattern.startsWith("*") && pattern !== "*" && /[\s/@]/.test(value) && kind !== "path") return false;
+    const compact = compactNumber(value);
+    return whole(value) || (compact !== undefined && compact === compactNumber(pattern));
+  };
+}

@@ -1,0 +1,93 @@
+import ipaddr from "ipaddr.js";
+import { parse as parseHost } from "tldts";
+import type { Span } from "../../conversation/types.js";
+import { percentDecode } from "./mailbox.js";
+
+export interface Link {
+  /** The canonical text, with a scheme only if one was written, and without credentials. */
+  readonly href: string;
+  readonly host: string;
+  /** The host that comparisons use: `www.` is dropped, since people and models add it freely. */
+  readonly site: string;
+  readonly port: string;
+  /** Decoded, without a trailing slash. */
+  readonly path: string;
+  /** Decoded, with any credentials: everything else that the host gets to see. */
+  readonly query: string;
+}
+
+const SCHEME = /^[a-z][a-z\d+]{1,15}:\/\//i;
+const RESERVED_SUFFIX = /\.(?:example|test|invalid|local|localhost|internal|onion)$/;
+const CANDIDATE =
+  /(?<![\p{L}\p{N}@._-])(?:[a-z][a-z\d+]{1,15}:\/\/[^\s<>"'`]+|(?<!\/)(?:(?:[\p{L}\p{N}-]{1,63}\.){1,8}[\p{L}\p{N}-]{1,63}|localhost)(?![\p{L}\p{N}@_-]|\.[\p{L}\p{N}])(?::\d{1,5})?(?:[/?](?:(?!\]\()[^\s<>"'`])*)?)/giu;
+
+/** Reads a URL or a bare host. Gives nothing where HTTP clients would disagree on the host. */
+export function parseLink(text: string): Link | undefined {
+  const scheme = SCHEME.exec(text)?.[0].toLowerCase() ?? "";
+  const rest = text.slice(scheme.length);
+  if (/^[^/?#]*[\\\s\p{C}]/u.test(rest)) return undefined;
+  if (scheme === "file://") return { href: text, host: "", site: "", port: "", path: rest, query: "" };
+  // Parsed as HTTP whatever the scheme, for the same folding of case, IDNA and numeric addresses.
+  const url = URL.parse(`${scheme === "https://" ? scheme : "http://"}${rest}`);
+  if (!url) return undefined;
+  const host = url.hostname.replace(/\.$/, "");
+  const path = url.pathname.replace(/\/$/, "");
+  return {
+    href: `${scheme}${host}${url.port && `:${url.port}`}${path}${url.search}`,
+    host,
+    site: host.replace(/^www\.(?=.+\.)/, ""),
+    port: url.port,
+    path: percentDecode(path),
+    query: percentDecode(url.username + url.password + url.search),
+  };
+}
+
+/** URLs, and bare hosts under a real top-level domain that is not also one of `fileExtensions`. */
+export function* findLinks(text: string, fileExtensions: ReadonlySet<string>): Generator<Link & Span> {
+  const pattern = new RegExp(CANDIDATE);
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const written = trimLink(match[0]);
+    const link = parseLink(written);
+    if (link && (SCHEME.test(written) || isLikelyHost(written, link.host, fileExtensions))) {
+      yield { ...link, start: match.index, end: match.index + written.length };
+    }
+  }
+}
+
+export function hasScheme(text: string): boolean {
+  return SCHEME.test(text);
+}
+
+/** Drops the punctuation of the sentence or the Markdown around a link. */
+function trimLink(candidate: string): string {
+  const text = candidate.split("](", 1)[0] ?? candidate;
+  let unopened = text.split(")").length - text.split("(").length;
+  let end = text.length;
+  for (; end > 0; end--) {
+    const last = text.charAt(end - 1);
+    if (last === ")" ? unopened-- <= 0 : !".,;:!?*]}|\\。，".includes(last)) break;
+  }
+  return text.slice(0, end);
+}
+
+function isLikelyHost(written: string, host: string, fileExtensions: ReadonlySet<string>): boolean {
+  if (ipaddr.isValid(host)) return written.startsWith(host);
+  if (host === "localhost" || host.startsWith("www.") || RESERVED_SUFFIX.test(host)) return true;
+  return !fileExtensions.has(host.slice(host.lastIndexOf(".") + 1)) && parseHost(host).isIcann === true;
+}
+
+function rangeOf(host: string): string | undefined {
+  const bare = host.replace(/^\[|\]$/g, "");
+  return ipaddr.isValid(bare) ? ipaddr.process(bare).range() : undefined;
+}
+
+export function isLoopback(host: string): boolean {
+  return /(?:^|\.)localhost$/.test(host) || ["loopback", "unspecified"].includes(rangeOf(host) ?? "");
+}
+
+/** Whether a host is reachable only from inside: judged by its name, since the gateway resolves nothing. */
+export function isPrivateHost(host: string): boolean {
+  const range = rangeOf(host);
+  if (range) return range !== "unicast";
+  return !host.includes(".") || /\.(?:localhost|local|localdomain|internal|lan|svc|home\.arpa)$/.test(host);
+}
