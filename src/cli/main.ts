@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { FirebreakError } from "../errors.js";
+import { demoCommand } from "./demo.js";
+import { policyCommand } from "./policy.js";
+import { replayCommand } from "./replay.js";
+import { serveCommand } from "./serve.js";
+
+const { version, description } = createRequire(import.meta.url)("../../package.json") as Record<string, string>;
+
+const program = new Command("firebreak")
+  .description(String(description))
+  .version(String(version))
+  .addCommand(serveCommand())
+  .addCommand(replayCommand())
+  .addCommand(policyCommand())
+  .addCommand(demoCommand());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof FirebreakError)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}
