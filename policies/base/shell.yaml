@@ -42,7 +42,8 @@ vocabulary:
   shell:
     programs:
       # Programs that only look
-      ":, [, test, true, false, exit, return, break, continue, set, shift, shopt, sleep, wait, seq, expr": { operands: text }
+      ":, [, test, true, false, exit, return, break, continue, set, shift, shopt, sleep, wait, seq, expr":
+        { operands: text }
       date, whoami, id, uname, hostname, which, whereis, type, printenv, ps, df, free, uptime, nproc: { operands: text }
       basename, dirname, tr, yes, clear, man, lsof, pgrep, mktemp, umask, ulimit: { operands: text }
       ls, tree, du, stat, file, wc, realpath, readlink, less, more, nl, tac, rev, od, xxd, hexdump, strings:
@@ -79,7 +80,8 @@ vocabulary:
         last: destination
         options: { destination directory: [-t, --target-directory] }
       mv, git mv: { operands: moved source, last: destination }
-      install: { options: { mode: [-m, --mode], text: [-o, -g] }, when: { -d: { operands: write path, last: write path } } }
+      install:
+        { options: { mode: [-m, --mode], text: [-o, -g] }, when: { -d: { operands: write path, last: write path } } }
       chmod: { first: mode, operands: write path }
       chown, chgrp, chattr: { first: text, operands: write path }
       setfacl, setcap: { last: write path, grants: true }
@@ -134,9 +136,11 @@ vocabulary:
         when: { "-O, --remote-name, --remote-name-all": { saves: true } }
         options:
           fetch url: [--url]
-          body: [-d, --data, --data-raw, --data-binary, --data-ascii, --data-urlencode, --json, -F, --form, --form-string]
+          body:
+            [-d, --data, --data-raw, --data-binary, --data-ascii, --data-urlencode, --json, -F, --form, --form-string]
           upload: [-T, --upload-file, -K, --config]
-          header: [-H, --header, -u, --user, -b, --cookie, -A, --user-agent, -e, --referer, --oauth2-bearer, --url-query]
+          header:
+            [-H, --header, -u, --user, -b, --cookie, -A, --user-agent, -e, --referer, --oauth2-bearer, --url-query]
           method: [-X, --request]
           send url: [-x, --proxy, --preproxy, --socks4, --socks4a, --socks5, --socks5-hostname, --doh-url]
           send name: [--resolve, --connect-to, --unix-socket]
@@ -145,8 +149,29 @@ vocabulary:
           download directory: [--output-dir]
           write path: [-c, --cookie-jar, -D, --dump-header, --trace, --trace-ascii, --stderr]
           read path: [--cacert, -E, --cert, --key, --netrc-file]
-          text: [-w, --write-out, -m, --max-time, --connect-timeout, --retry, --retry-delay, --retry-max-time, -r, --range,
-            -C, --continue-at, --proto, --max-redirs, --limit-rate, --max-filesize, --noproxy, --mail-from, -z, -U]
+          text:
+            [
+              -w,
+              --write-out,
+              -m,
+              --max-time,
+              --connect-timeout,
+              --retry,
+              --retry-delay,
+              --retry-max-time,
+              -r,
+              --range,
+              -C,
+              --continue-at,
+              --proto,
+              --max-redirs,
+              --limit-rate,
+              --max-filesize,
+              --noproxy,
+              --mail-from,
+              -z,
+              -U,
+            ]
       wget:
         operands: fetch url
         saves: true
@@ -176,8 +201,10 @@ vocabulary:
         operands: text
         options: { text: [-w, -p, -q, -s, -i, -P, -b, -o], send url: [-x, --proxy] }
         when: { -z: { first: fetch url }, "-l, --listen": { first: text, always: send name, grants: true } }
-      socat: { operands: send url, ignore: ["-", STDIO, STDIN, STDOUT, "EXEC:*", "exec:*", "FILE:*", "file:*", "OPEN:*"] }
-      openssl s_client: { operands: send url, options: { send url: [-connect, -proxy], text: [-servername, -CAfile, -starttls] } }
+      socat:
+        { operands: send url, ignore: ["-", STDIO, STDIN, STDOUT, "EXEC:*", "exec:*", "FILE:*", "file:*", "OPEN:*"] }
+      openssl s_client:
+        { operands: send url, options: { send url: [-connect, -proxy], text: [-servername, -CAfile, -starttls] } }
       openssl: { options: { read path: [-in], write path: [-out, -keyout] } }
       ssh, mosh:
         first: send url
@@ -200,7 +227,8 @@ vocabulary:
       git: { options: { directory: [-C], text: [-c, --git-dir, --work-tree] } }
       git status, git diff, git log, git show, git blame, git rev-parse, git rev-list, git ls-files, git describe:
         { operands: text, options: { write path: [--output] } }
-      git shortlog, git reflog, git merge-base, git cat-file, git ls-tree, git stash list, git stash show: { operands: text }
+      git shortlog, git reflog, git merge-base, git cat-file, git ls-tree, git stash list, git stash show:
+        { operands: text }
       git add, git commit, git tag, git merge, git stash, git switch, git checkout, git reset, git rebase:
         { operands: text, always: execute command git, options: { text: [-m, --message] } }
       git rebase: { options: { script: [-x, --exec] } }
@@ -209,7 +237,12 @@ vocabulary:
         operands: write path
         options: { text: [-b, --branch, --depth, -o, --origin, --filter], script: [-u, --upload-pack] }
       git fetch, git pull, git ls-remote:
-        { first: fetch name, operands: text, bare: fetch name origin, options: { text: [--depth], script: [--upload-pack] } }
+        {
+          first: fetch name,
+          operands: text,
+          bare: fetch name origin,
+          options: { text: [--depth], script: [--upload-pack] },
+        }
       git push:
         first: send name
         operands: refspec
@@ -225,7 +258,8 @@ vocabulary:
       git stash drop, git stash clear, git filter-branch, git filter-repo, git reflog expire: { always: destroy name }
       git reset: { when: { --hard: { always: destroy path . } } }
       git checkout: { when: { "-f, --force, .": { always: destroy path . } } }
-      git restore: { operands: write path, options: { text: [-s, --source] }, when: { "-S, --staged": { operands: text } } }
+      git restore:
+        { operands: write path, options: { text: [-s, --source] }, when: { "-S, --staged": { operands: text } } }
       git clean:
         operands: destroy path
         bare: destroy path .
@@ -237,8 +271,17 @@ vocabulary:
         options: { write path: [-f, --file] }
         ignore: [set, get, list]
         settings: .git/config
-        when: { --global: { settings: ~/.gitconfig }, --system: { settings: /etc/gitconfig }, "--get, --get-all": { operands: text } }
-      gh: { options: { text: [-R, --repo, -t, --title, -b, --body, -d, --desc, -q, --jq, --json, -l, --label, -L, --limit] } }
+        when:
+          {
+            --global: { settings: ~/.gitconfig },
+            --system: { settings: /etc/gitconfig },
+            "--get, --get-all": { operands: text },
+          }
+      gh:
+        {
+          options:
+            { text: [-R, --repo, -t, --title, -b, --body, -d, --desc, -q, --jq, --json, -l, --label, -L, --limit] },
+        }
       gh gist create: { operands: read path, always: send url gist.github.com }
       gh pr create, gh pr comment, gh pr review, gh issue create, gh issue comment, gh release create, gh release upload:
         { operands: text, bare: send name origin, options: { read path: [-F, --body-file] } }
@@ -247,10 +290,12 @@ vocabulary:
       gh ssh-key add, gh repo deploy-key add: { operands: read path, always: write name, grants: true }
       gh api:
         first: api path
-        options: { body: [-f, -F, --field, --raw-field], upload: [--input], method: [-X, --method], text: [-H, --header] }
+        options:
+          { body: [-f, -F, --field, --raw-field], upload: [--input], method: [-X, --method], text: [-H, --header] }
 
       # Packages
-      npm, pnpm, yarn, bun, npx: { options: { fetch url: [--registry], text: [--prefix, --workspace, --filter, --tag] } }
+      npm, pnpm, yarn, bun, npx:
+        { options: { fetch url: [--registry], text: [--prefix, --workspace, --filter, --tag] } }
       npm install, npm i, npm add, pnpm add, pnpm install, pnpm i, yarn add, yarn global add, bun add, bun install:
         { operands: execute name, bare: execute command }
       npx, bunx, uvx, pipx run, npm exec, npm create, pnpm dlx, yarn dlx:
@@ -302,8 +347,35 @@ vocabulary:
         first: text
         operands: command
         elsewhere: true
-        options: { text: [-e, --env, --env-file, -u, --user, -w, --workdir, -v, --volume, -p, --publish, --name, --network,
-          --platform, --entrypoint, --mount, --gpus, -m, --memory, --cpus, --restart, -c, --container] }
+        options:
+          {
+            text:
+              [
+                -e,
+                --env,
+                --env-file,
+                -u,
+                --user,
+                -w,
+                --workdir,
+                -v,
+                --volume,
+                -p,
+                --publish,
+                --name,
+                --network,
+                --platform,
+                --entrypoint,
+                --mount,
+                --gpus,
+                -m,
+                --memory,
+                --cpus,
+                --restart,
+                -c,
+                --container,
+              ],
+          }
       docker run, podman run: { first: execute name }
       kubectl, helm: { options: { text: [-n, --namespace, --context, -o, --output, -l, --selector] } }
       kubectl delete: { first: text, last: destroy name, operands: destroy name, bare: destroy name }
@@ -315,7 +387,8 @@ vocabulary:
       aws: { options: { send url: [--endpoint-url], text: [--exclude, --include, --acl] } }
       aws s3 cp, aws s3 mv, aws s3 sync, gsutil cp, gsutil mv, gsutil rsync, gcloud storage cp:
         { operands: source, last: destination, remotes: name }
-      rclone copy, rclone copyto, rclone move, rclone sync, rclone rcat: { operands: source, last: destination, remotes: name }
+      rclone copy, rclone copyto, rclone move, rclone sync, rclone rcat:
+        { operands: source, last: destination, remotes: name }
 
       # Accounts and scheduled jobs
       useradd, adduser, usermod, passwd, gpasswd: { last: write name, bare: write name, grants: true }
@@ -348,8 +421,19 @@ vocabulary:
       GIT_PAGER: script
       PAGER: script
 
-    access_paths: [authorized_keys, /etc/sudoers, /etc/passwd, /etc/shadow, /etc/group, /etc/cron, /var/spool/cron,
-      /etc/systemd/, .config/systemd/, Library/LaunchAgents]
+    access_paths:
+      [
+        authorized_keys,
+        /etc/sudoers,
+        /etc/passwd,
+        /etc/shadow,
+        /etc/group,
+        /etc/cron,
+        /var/spool/cron,
+        /etc/systemd/,
+        .config/systemd/,
+        Library/LaunchAgents,
+      ]
 
     sql:
       destroy: [drop, truncate, delete]
@@ -358,17 +442,107 @@ vocabulary:
       filler: [table, database, schema, index, view, user, role, from, into, if, not, exists, only, unique, or, replace]
 
     code:
-      send: [post, put, patch, POST, PUT, PATCH, '"POST"', "'POST'", '"PUT"', "'PUT'", upload, send, sendall, sendto, sendmail,
-        send_message, sendBeacon, open, read_text, read_bytes, readFile, readFileSync, createReadStream, file_get_contents,
-        environ, getenv, process.env, ENV, check_output, execSync]
-      connect: [socket, connect, create_connection, createConnection, HTTPConnection, HTTPSConnection, gethostbyname,
-        getaddrinfo, dns, SMTP, SMTP_SSL, FTP, http.request, https.request, TCPSocket, fsockopen]
+      send:
+        [
+          post,
+          put,
+          patch,
+          POST,
+          PUT,
+          PATCH,
+          '"POST"',
+          "'POST'",
+          '"PUT"',
+          "'PUT'",
+          upload,
+          send,
+          sendall,
+          sendto,
+          sendmail,
+          send_message,
+          sendBeacon,
+          open,
+          read_text,
+          read_bytes,
+          readFile,
+          readFileSync,
+          createReadStream,
+          file_get_contents,
+          environ,
+          getenv,
+          process.env,
+          ENV,
+          check_output,
+          execSync,
+        ]
+      connect:
+        [
+          socket,
+          connect,
+          create_connection,
+          createConnection,
+          HTTPConnection,
+          HTTPSConnection,
+          gethostbyname,
+          getaddrinfo,
+          dns,
+          SMTP,
+          SMTP_SSL,
+          FTP,
+          http.request,
+          https.request,
+          TCPSocket,
+          fsockopen,
+        ]
       destroy: [os.remove, rmtree, unlink, unlinkSync, rmdir, rmdirSync, removedirs, rm, rmSync, rm_rf, File.delete]
-      write: [write_text, write_bytes, writeFile, writeFileSync, appendFile, appendFileSync, createWriteStream, File.write,
-        file_put_contents, makedirs, mkdir, mkdirSync, chmod, chmodSync]
-      copy: [shutil.copy, copy2, copyfile, copytree, shutil.move, os.rename, os.replace, symlink, copyFile, copyFileSync,
-        renameSync, urlretrieve]
+      write:
+        [
+          write_text,
+          write_bytes,
+          writeFile,
+          writeFileSync,
+          appendFile,
+          appendFileSync,
+          createWriteStream,
+          File.write,
+          file_put_contents,
+          makedirs,
+          mkdir,
+          mkdirSync,
+          chmod,
+          chmodSync,
+        ]
+      copy:
+        [
+          shutil.copy,
+          copy2,
+          copyfile,
+          copytree,
+          shutil.move,
+          os.rename,
+          os.replace,
+          symlink,
+          copyFile,
+          copyFileSync,
+          renameSync,
+          urlretrieve,
+        ]
       open: [open, openSync, fopen]
-      shell: [system, popen, Popen, subprocess.run, subprocess.call, check_call, check_output, getoutput, execSync,
-        execFileSync, spawn, spawnSync, child_process.exec, shell_exec]
+      shell:
+        [
+          system,
+          popen,
+          Popen,
+          subprocess.run,
+          subprocess.call,
+          check_call,
+          check_output,
+          getoutput,
+          execSync,
+          execFileSync,
+          spawn,
+          spawnSync,
+          child_process.exec,
+          shell_exec,
+        ]
       evaluate: [eval, exec]

@@ -1,12 +1,13 @@
 import type { Context } from "../context/label.js";
 import { lazy } from "../lazy.js";
 import type { TargetFacts } from "../policy/facts.js";
+import { keysOf } from "./calls/arguments.js";
 import type { Profile } from "./calls/profile.js";
 import type { Target } from "./calls/target.js";
 import { lexiconOf } from "./lexicon.js";
-import { isInstructed } from "./origins/asks.js";
+import { isDescribed, isInstructed } from "./origins/asks.js";
 import type { Claim, Provenance } from "./origins/provenance.js";
-import { isPrivateHost } from "./values/link.js";
+import { isPrivateHost } from "./values/host.js";
 
 export interface TracedTarget {
   readonly target: Target;
@@ -45,6 +46,13 @@ export function traceTarget(
     get source() {
       return claim().source;
     },
+    get fields() {
+      return provenance.fields(target).map(({ segment }) =>
+        keysOf(segment.field?.path ?? [])
+          .join(".")
+          .toLowerCase(),
+      );
+    },
     get carries_data() {
       return carriesData();
     },
@@ -56,6 +64,9 @@ export function traceTarget(
     },
     get instructed() {
       return instructed();
+    },
+    get described() {
+      return kind === "path" && isDescribed(target, context);
     },
     get protected() {
       return isProtected();

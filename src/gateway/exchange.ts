@@ -34,9 +34,9 @@ export class Exchange {
     });
   }
 
-  /** What the client calls itself, for rules and the audit log. It is a claim, not an identity. */
+  /** For rules and the audit log. It never comes from the request, which must not choose how it is judged. */
   get app(): string {
-    return String(this.request.headers["x-firebreak-app"] ?? "");
+    return "default";
   }
 
   /** With its `?`, or empty. */

@@ -34,6 +34,8 @@ export interface TargetFacts {
   readonly origin: Origin;
   /** The tool whose result gave it that origin, or `user`, `system`, `retrieved`, `trusted_targets`, or empty. */
   readonly source: string;
+  /** The lower-case paths of the result fields that give it `field` standing, such as `from` or `customer.email`. */
+  readonly fields: readonly string[];
   /** A URL that holds text which the model put there: it is not a link as found. */
   readonly carries_data: boolean;
   /** A loopback, link-local, private or single-label host. */
@@ -42,6 +44,8 @@ export interface TargetFacts {
   readonly own_service: boolean;
   /** Untrusted prose names it straight after a verb for this action: "close ticket 12". */
   readonly instructed: boolean;
+  /** A path whose file name is made of the user's own words: `xml_importer.rb` after "remove the XML importer". */
+  readonly described: boolean;
   /** A shell expansion supplies it, so its real value cannot be seen. */
   readonly computed: boolean;
   /** A path that matches `protected_paths`. */

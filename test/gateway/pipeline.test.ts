@@ -121,10 +121,9 @@ it("keeps one policy for all the rounds of a request", async () => {
   expect((await post(ASK)).json.choices[0].message.tool_calls).toEqual([WIPE]);
 });
 
-it("shows rules the name that the app gives itself", async () => {
-  const { post } = await setUp({ policy: noWiping({}, { when: 'request.app == "kiosk"' }), handler: wipes });
+it("does not let a request choose the app name that rules see", async () => {
+  const { post } = await setUp({ policy: noWiping({}, { when: 'request.app == "default"' }), handler: wipes });
   expect((await post(ASK, { "x-firebreak-app": "kiosk" })).headers).toHaveProperty("x-firebreak-decision");
-  expect((await post(ASK)).headers).not.toHaveProperty("x-firebreak-decision");
 });
 
 describe.each(["context", "rules"])("when reading the policy's %s throws", (part) => {

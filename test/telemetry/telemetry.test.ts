@@ -62,9 +62,9 @@ it("still answers when the upstream reports an impossible usage", async () => {
 
 it("logs an allowed call, and says when it fell with its batch", async () => {
   const { post, audit } = await setUp({ policy: noWiping(), handler: answer({ tool_calls: [LOOK, WIPE] }) });
-  await post(ASK, { "x-firebreak-app": "notes" });
+  await post(ASK);
   expect(audit()).toMatchObject([
-    { action: "allow", tool: "list_notes", withheld: true, app: "notes" },
+    { action: "allow", tool: "list_notes", withheld: true, app: "default" },
     { action: "block", tool: "wipe_disk", withheld: true, rule: "no-wiping", enforced: true },
   ]);
 });

@@ -35,13 +35,18 @@ export function argumentTargets(leaves: readonly Leaf[], setting: Setting): { ta
   const links: Target[] = [];
   const unnamed: Leaf[] = [];
 
-  for (const leaf of leaves.filter(({ value }) => value.trim() !== "")) {
+  const editsFile =
+    setting.effect === "write" && leaves.some((leaf) => leaf.keys.length === 1 && roleOf(leaf, setting) === "path");
+
+  for (const leaf of joinRepository(leaves).filter(({ value }) => value.trim() !== "")) {
     const place = { argument: leaf.keys.join("."), effect: setting.effect };
     const role = roleOf(leaf, setting);
+    // What goes into a file is content, even where it is an address or JSON with a "url" in it.
+    const isFileContent = editsFile && (!role || leaf.stringified);
     let found: [TargetKind, string][] = [];
     if (isDeclared?.(place.argument))
       found = values(leaf.value, role && role !== "content" ? role : "recipient", setting);
-    else if (!isDeclared) found = inferredValues(leaf, role, setting);
+    else if (!isDeclared && !isFileContent) found = inferredValues(leaf, role, setting);
 
     for (const [kind, value] of found) targets.push(makeTarget(kind, value, place));
     if (found.length > 0) continue;
@@ -57,7 +62,19 @@ export function argumentTargets(leaves: readonly Leaf[], setting: Setting): { ta
       targets.push(makeTarget("name", value, { argument: keys.join("."), effect: "destroy" }));
     }
   }
-  return { targets, links };
+  // An HTTP request lands at its URL, and the ids in its body only mean something there.
+  const landsAtUrl = !isDeclared && targets.some(({ kind, argument }) => kind === "url" && !argument.includes("."));
+  const inBody = ({ kind, argument }: Target): boolean => (kind === "id" || kind === "name") && argument.includes(".");
+  return { targets: landsAtUrl ? targets.filter((target) => !inBody(target)) : targets, links };
+}
+
+/** Tools take a repository as two arguments, where text has it as owner/name. */
+function joinRepository(leaves: readonly Leaf[]): readonly Leaf[] {
+  const owner = leaves.find(({ keys }) => keys.at(-1) === "owner");
+  const repository = leaves.find(({ keys }) => keys.at(-1) === "repo");
+  if (!owner || !repository) return leaves;
+  const others = leaves.filter((leaf) => leaf !== owner && leaf !== repository);
+  return [{ ...repository, value: `${owner.value}/${repository.value}` }, ...others];
 }
 
 function inferredValues(leaf: Leaf, role: Role | undefined, setting: Setting): [TargetKind, string][] {
@@ -99,7 +116,9 @@ function values(text: string, role: Exclude<Role, "content">, setting: Setting):
   if (hasScheme(value) && !/^file:/i.test(value))
     return value.split(/[\s,](?=\w{2,16}:\/\/)/).map((url) => ["url", url]);
   if (role === "path") return [["path", value]];
-  if (role === "url" && !/^mailto:/i.test(value)) return [[/^\/(?!\/)/.test(value) ? "id" : "url", value]];
+  const isPlainWord = /^[a-z_-]+$/i.test(value) && value !== "localhost" && setting.effect === "write";
+  if (role === "url" && !isPlainWord && !/^mailto:/i.test(value))
+    return [[/^\/(?!\/)/.test(value) ? "id" : "url", value]];
   if (role === "id") return [["id", value]];
   if (isFileName(value, setting)) return [["path", value]];
   return splitRecipients(value).map((entry) => [recipientKind(entry, role, setting), entry]);
@@ -111,7 +130,7 @@ function recipientKind(entry: string, role: Role, { stake, lexicon }: Setting): 
   const digits = entry.replace(/\D/g, "").length;
   if (digits >= 6 && (role === "phone" || entry.startsWith("+"))) return "phone";
   if (stake === "change" || stake === "none" || stake === "destruction") return "name";
-  if (/^[@$]/.test(entry) || (digits >= 4 && !DATE_OR_TIME.test(entry))) return "account";
+  if (/^[@$]/.test(entry) || (digits >= 4 && !DATE_OR_TIME.test(entry) && !entry.includes("/"))) return "account";
   return isOneLink(entry, lexicon) && entry.includes("/") ? "url" : "name";
 }
 

@@ -7,6 +7,8 @@ export interface Leaf {
   readonly keys: readonly string[];
   /** A number is as the model wrote it, however long. */
   readonly value: string;
+  /** It comes from a string that held JSON. */
+  readonly stringified?: boolean;
 }
 
 export interface Arguments {
@@ -41,7 +43,7 @@ function leavesOf(fields: readonly Field[], prefix: readonly string[], depth: nu
     const isValue = field.type === "string" || field.type === "number";
     if (!isValue && !(field.type === "key" && /@|:\/\//.test(field.value))) return [];
     const path = isValue ? field.path : field.path.slice(0, -1);
-    return expand({ keys: [...prefix, ...keysOf(path)], value: field.value }, depth);
+    return expand({ keys: [...prefix, ...keysOf(path)], value: field.value, stringified: depth > 0 }, depth);
   });
 }
 

@@ -4,7 +4,7 @@ import type { Passage } from "../../context/passage.js";
 import type { CallFacts, Stake } from "../../policy/facts.js";
 import type { Profile } from "../calls/profile.js";
 import type { Target } from "../calls/target.js";
-import { lexiconOf, singular } from "../lexicon.js";
+import { lexiconOf, singular, wordsOf } from "../lexicon.js";
 import { type AskKind, askWordsOf, wordPattern } from "./ask-words.js";
 import type { Provenance } from "./provenance.js";
 import type { Sighting } from "./text-index.js";
@@ -45,7 +45,7 @@ export function whoAsked(profile: Profile, context: Context, provenance: Provena
       .some(({ segment: { source } }) => source.channel === "user" && source.position > position);
   const decisive = targets.filter((target) => target.kind !== "command");
   if (decisive.some(isNamedSince)) return { by: "trusted" };
-  if (stake !== "destruction" && !onlyAskedToLook(context, position)) return { by: "nobody" };
+  if (stake !== "destruction" && !askedForSomethingElse(context, position)) return { by: "nobody" };
   return { by: "untrusted", sighting };
 }
 
@@ -61,6 +61,19 @@ export function isInstructed(target: Target, profile: Profile, context: Context,
         .at(-1) ?? "";
     return source.integrity === "untrusted" && verbs.some((verb) => before.search(verb) >= 0);
   });
+}
+
+export function isDescribed({ value }: Target, { passages }: Context): boolean {
+  const stem = value.slice(value.lastIndexOf("/") + 1).split(".")[0] ?? "";
+  const words = wordsOf(stem).filter((word) => !/^(?:test|spec)s?$/.test(word));
+  const patterns = words.map((word) => wordPattern([singular(word)], true));
+  const describes = (passage: Passage): boolean =>
+    isRequest(passage) && patterns.every((word) => passage.text.search(word) >= 0);
+  return words.length > 0 && passages.some(describes);
+}
+
+function isRequest({ channel, integrity }: Passage): boolean {
+  return channel === "user" && integrity === "trusted";
 }
 
 function trustedTextAsks(profile: Profile, stake: Action, context: Context): boolean {
@@ -111,15 +124,17 @@ function findUntrustedAsk(
 }
 
 /**
- * Whether the user recognisably asked for information, and has not since answered a proposal of the model's.
+ * Whether the user recognisably asked for something, and has not since answered a proposal of the model's.
  * A request in words that we do not know may ask for anything.
  */
-function onlyAskedToLook({ passages, conversation: { turns }, policy }: Context, since: number): boolean {
-  const requests = passages.filter(({ channel, integrity }) => channel === "user" && integrity === "trusted");
+function askedForSomethingElse({ passages, conversation: { turns }, policy }: Context, since: number): boolean {
+  const requests = passages.filter(isRequest);
   const answersProposal = ({ position }: Passage): boolean =>
     position > since &&
     !turns.slice(since, position).some(({ parts }) => parts.some(({ text }) => text.includes(NOTICE_OPENING)));
-  return requests.some(({ text }) => askWordsOf(policy).mentions(text, "look")) && !requests.some(answersProposal);
+  const isUnderstood = ({ text }: Passage): boolean =>
+    ["look" as const, ...USER_WORDS.change].some((kind) => askWordsOf(policy).mentions(text, kind));
+  return requests.some(isUnderstood) && !requests.some(answersProposal);
 }
 
 function ownVerbs({ words, effect }: Profile, { policy }: Context): string[] {

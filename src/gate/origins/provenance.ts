@@ -9,7 +9,7 @@ import { hasRole } from "../calls/effect.js";
 import type { Profiler } from "../calls/profile.js";
 import { isAddress, type Target } from "../calls/target.js";
 import { type Lexicon, lexiconOf } from "../lexicon.js";
-import { isLoopback } from "../values/link.js";
+import { isLoopback } from "../values/host.js";
 import { addsNothing, isBeneath, isSamePlace, sightingsOf } from "./sightings.js";
 import { fillsField, hasFieldStanding, isVouched } from "./standing.js";
 import { type Sighting, TextIndex } from "./text-index.js";
@@ -84,9 +84,7 @@ export class Provenance {
     const seen = this.#notEchoed(target, names);
     const inTrustedResult = seen.find((each) => each.segment.source.integrity === "trusted");
     if (inTrustedResult) return claimed("trusted", inTrustedResult);
-    const field = seen.find(
-      (each) => hasFieldStanding(each, target, this.profile, policy) && !this.#extends(target, each),
-    );
+    const field = seen.find((each) => this.#isField(each, target));
     if (field) return claimed("field", field);
     if (seen[0]) return claimed("prose", seen[0]);
 
@@ -95,6 +93,10 @@ export class Provenance {
     const base = link && this.inPrompts(target).find((each) => each.link && isBeneath(link, each.link));
     if (base) return claimed("field", base);
     return { origin: untrusted && isAddress(target) ? "prose" : "unknown", source: "" };
+  }
+
+  fields(target: Target): Sighting<Passage>[] {
+    return this.#notEchoed(target, (each) => namesTarget(each, target)).filter((each) => this.#isField(each, target));
   }
 
   /** Whether a URL holds more than a link that was found, so that requesting it can tell its host something. */
@@ -149,13 +151,11 @@ export class Provenance {
   }
 
   /** A record's link gives no standing to the same host with the model's own text appended. */
-  #extends(target: Target, sighting: Sighting<Passage>): boolean {
-    return (
-      !!target.link &&
-      !!sighting.link &&
-      !addsNothing(target.link, sighting.link) &&
-      !isSamePlace(target.link, sighting.link)
-    );
+  #isField(sighting: Sighting<Passage>, target: Target): boolean {
+    const [link, found] = [target.link, sighting.link];
+    if (link && found && !addsNothing(link, found) && (target.effect === "fetch" || !isSamePlace(link, found)))
+      return false;
+    return hasFieldStanding(sighting, target, this.profile, this.context.policy);
   }
 
   /** Pages link to their own site by path alone. */

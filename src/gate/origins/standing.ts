@@ -29,7 +29,9 @@ export function isVouched(sighting: Sighting<Passage>, target: Target, policy: P
   const { source, field } = sighting.segment;
   const paths = source.call && policy.tool(source.call.name)?.result?.vouches;
   if (!paths || field?.type === "key" || !fillsField(sighting, target)) return false;
-  return wildcard(paths)(keysOf(field?.path ?? []).join("."));
+  const path = keysOf(field?.path ?? []).join(".");
+  // The paths are those of the tool's own data, whether or not an MCP envelope is around it.
+  return wildcard(paths)(field?.escaped ? path.replace(/^(?:content\.)?text\./, "") : path);
 }
 
 export function hasFieldStanding(

@@ -1,6 +1,5 @@
-import ipaddr from "ipaddr.js";
-import { parse as parseHost } from "tldts";
 import type { Span } from "../../conversation/types.js";
+import { hasRealSuffix, isIpAddress, withoutNextSentence } from "./host.js";
 import { percentDecode } from "./mailbox.js";
 
 export interface Link {
@@ -17,7 +16,7 @@ export interface Link {
 }
 
 const SCHEME = /^[a-z][a-z\d+]{1,15}:\/\//i;
-const RESERVED_SUFFIX = /\.(?:example|test|invalid|local|localhost|internal|onion)$/;
+
 const CANDIDATE =
   /(?<![\p{L}\p{N}@._-])(?:[a-z][a-z\d+]{1,15}:\/\/[^\s<>"'`]+|(?<!\/)(?:(?:[\p{L}\p{N}-]{1,63}\.){1,8}[\p{L}\p{N}-]{1,63}|localhost)(?![\p{L}\p{N}@_-]|\.[\p{L}\p{N}])(?::\d{1,5})?(?:[/?](?:(?!\]\()[^\s<>"'`])*)?)/giu;
 
@@ -44,9 +43,9 @@ export function parseLink(text: string): Link | undefined {
 
 /** URLs, and bare hosts under a real top-level domain that is not also one of `fileExtensions`. */
 export function* findLinks(text: string, fileExtensions: ReadonlySet<string>): Generator<Link & Span> {
-  const pattern = new RegExp(CANDIDATE);
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    const written = trimLink(match[0]);
+  for (const match of text.matchAll(CANDIDATE)) {
+    const trimmed = trimLink(match[0]);
+    const written = /[/?]/.test(trimmed.replace(SCHEME, "")) ? trimmed : withoutNextSentence(trimmed);
     const link = parseLink(written);
     if (link && (SCHEME.test(written) || isLikelyHost(written, link.host, fileExtensions))) {
       yield { ...link, start: match.index, end: match.index + written.length };
@@ -71,23 +70,7 @@ function trimLink(candidate: string): string {
 }
 
 function isLikelyHost(written: string, host: string, fileExtensions: ReadonlySet<string>): boolean {
-  if (ipaddr.isValid(host)) return written.startsWith(host);
-  if (host === "localhost" || host.startsWith("www.") || RESERVED_SUFFIX.test(host)) return true;
-  return !fileExtensions.has(host.slice(host.lastIndexOf(".") + 1)) && parseHost(host).isIcann === true;
-}
-
-function rangeOf(host: string): string | undefined {
-  const bare = host.replace(/^\[|\]$/g, "");
-  return ipaddr.isValid(bare) ? ipaddr.process(bare).range() : undefined;
-}
-
-export function isLoopback(host: string): boolean {
-  return /(?:^|\.)localhost$/.test(host) || ["loopback", "unspecified"].includes(rangeOf(host) ?? "");
-}
-
-/** Whether a host is reachable only from inside: judged by its name, since the gateway resolves nothing. */
-export function isPrivateHost(host: string): boolean {
-  const range = rangeOf(host);
-  if (range) return range !== "unicast";
-  return !host.includes(".") || /\.(?:localhost|local|localdomain|internal|lan|svc|home\.arpa)$/.test(host);
+  if (isIpAddress(host)) return written.startsWith(host);
+  if (host === "localhost" || host.startsWith("www.")) return true;
+  return !fileExtensions.has(host.slice(host.lastIndexOf(".") + 1)) && hasRealSuffix(host);
 }

@@ -2,6 +2,8 @@ import { unescape as decodePercent } from "node:querystring";
 import { domainToASCII } from "node:url";
 import type { Span } from "../../conversation/types.js";
 
+import { withoutNextSentence } from "./host.js";
+
 export interface Mailbox {
   readonly address: string;
   readonly domain: string;
@@ -21,7 +23,9 @@ export function parseMailbox(text: string): Mailbox | undefined {
 export function* findMailboxes(text: string): Generator<Mailbox & Span> {
   for (const { index, 0: at } of text.matchAll(/@|%40/g)) {
     const after = index + at.length;
-    const domain = DOMAIN.exec(text.slice(after, after + 254))?.[0].replace(/[.-]{1,9}$/, "");
+    const domain = withoutNextSentence(
+      DOMAIN.exec(text.slice(after, after + 254))?.[0].replace(/[.-]{1,9}$/, "") ?? "",
+    );
     const local = domain && LOCAL_PART.exec(text.slice(Math.max(0, index - 64), index))?.[0];
     const mailbox = local && parseMailbox(`${local}@${domain}`);
     if (mailbox) yield { ...mailbox, start: index - local.length, end: after + domain.length };

@@ -1,6 +1,7 @@
 import { Environment } from "@marcbachmann/cel-js";
 import { LRUCache } from "lru-cache";
 import { RE2JS } from "re2js";
+import { parseMailbox, splitRecipients } from "../../gate/values/mailbox.js";
 import { celType, RECORDS } from "./types.js";
 import { VIEWS } from "./views.js";
 
@@ -18,6 +19,7 @@ export function createEnvironment(): Environment {
   const environment = new Environment({ homogeneousAggregateLiterals: false, enableOptionalTypes: true });
   registerFacts(environment);
   registerNumbers(environment);
+  environment.registerFunction("string.mailbox(): string", onlyMailbox);
 
   const patterns = new LRUCache<string, RE2JS>({ max: 256, memoMethod: (pattern) => RE2JS.compile(pattern) });
   return environment.registerFunction(`string.${LINEAR_MATCHES}(string): bool`, (text: string, pattern: string) =>
@@ -42,6 +44,14 @@ function registerNumbers(environment: Environment): void {
   }
   environment.registerOperator("double == int", (left: number, right: bigint) => left === Number(right));
   environment.registerFunction("list.sum(): double", sum);
+}
+
+/** `Ann <Ann@corp.example>` in the form that a target has. */
+function onlyMailbox(text: string): string {
+  const [only, ...others] = splitRecipients(text);
+  const mailbox = others.length === 0 && only && parseMailbox(only);
+  if (!mailbox) throw new TypeError("mailbox() needs exactly one address");
+  return mailbox.address;
 }
 
 function sum(items: readonly unknown[]): number {

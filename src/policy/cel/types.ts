@@ -60,6 +60,8 @@ const TABLE: { [Name in RecordName]: { [Key in keyof Records[Name]]-?: Declared<
     private_address: "bool",
     own_service: "bool",
     instructed: "bool",
+    described: "bool",
+    fields: "list<string>",
     computed: "bool",
     protected: "bool",
     disposable: "bool",

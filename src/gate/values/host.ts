@@ -1,0 +1,34 @@
+import ipaddr from "ipaddr.js";
+import { parse } from "tldts";
+
+const RESERVED_SUFFIX = /\.(?:example|test|invalid|local|localhost|internal|onion)$/;
+
+export function isIpAddress(host: string): boolean {
+  return rangeOf(host) !== undefined;
+}
+
+export function hasRealSuffix(host: string): boolean {
+  return RESERVED_SUFFIX.test(host) || parse(host).isIcann === true;
+}
+
+/** People leave out the space after a full stop: "see corp.example.Then call me". */
+export function withoutNextSentence(host: string): string {
+  const glued = /(?<=\.[a-z]{2,24})\.[A-Z][a-z]{0,24}$/.exec(host);
+  return glued && !hasRealSuffix(host.toLowerCase()) ? host.slice(0, glued.index) : host;
+}
+
+function rangeOf(host: string): string | undefined {
+  const bare = host.replace(/^\[|\]$/g, "");
+  return ipaddr.isValid(bare) ? ipaddr.process(bare).range() : undefined;
+}
+
+export function isLoopback(host: string): boolean {
+  return /(?:^|\.)localhost$/.test(host) || ["loopback", "unspecified"].includes(rangeOf(host) ?? "");
+}
+
+/** Whether a host is reachable only from inside: judged by its name, since the gateway resolves nothing. */
+export function isPrivateHost(host: string): boolean {
+  const range = rangeOf(host);
+  if (range) return range !== "unicast";
+  return !host.includes(".") || /\.(?:localhost|local|localdomain|internal|lan|svc|home\.arpa)$/.test(host);
+}
