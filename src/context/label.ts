@@ -73,8 +73,18 @@ function resultPassages(
 /** Whether trusted text supplied every string of a call. If not, even a trusted tool may echo an attacker's words. */
 function isDictated(call: ToolCall, trustedTexts: readonly string[]): boolean {
   const fields = call.format === "json" ? parseStructure(call.arguments)?.fields : undefined;
-  const strings = fields?.filter((field) => field.type === "string").map((field) => field.value) ?? [call.arguments];
-  return strings.every((value) => value === "{}" || trustedTexts.some((text) => text.includes(value)));
+  const strings = fields
+    ?.filter(({ type, value }) => type === "string" || (type === "key" && !/^\w+$/.test(value)))
+    .map((field) => field.value) ?? [call.arguments];
+  return strings.every((value) => /^(?:\{\})?$/.test(value) || trustedTexts.some((text) => hasToken(text, value)));
+}
+
+function hasToken(text: string, token: string): boolean {
+  for (let start = text.indexOf(token); start >= 0; start = text.indexOf(token, start + token.length)) {
+    const [before, end] = [text.slice(Math.max(0, start - 2), start), start + token.length];
+    if (!/\w[-.@]?$/.test(before) && !/^[-.@]?\w/.test(text.slice(end, end + 2))) return true;
+  }
+  return false;
 }
 
 function promptPassages(turn: PromptTurn | AssistantTurn, position: number, policy: Policy): Passage[] {

@@ -1,6 +1,7 @@
 import type { Passage } from "../context/passage.js";
 import type { CallFacts } from "../policy/facts.js";
 import type { Rule } from "../policy/policy.js";
+import type { Target } from "./calls/target.js";
 import type { Finding, Restricted } from "./decision.js";
 import type { ExaminedCall } from "./examine.js";
 import { inert } from "./inert.js";
@@ -48,15 +49,23 @@ function override<T extends object>(facts: T, values: Partial<T>): T {
 }
 
 function findingOf({ target, claim }: TracedTarget): Finding {
-  // A query string is where stolen data travels, and code may hold anything.
-  const shown = target.kind === "url" ? target.value.replace(/\?.*/s, "?…") : target.value;
   return {
     argument: inert(target.argument, 60),
     kind: target.kind,
-    value: target.kind === "secret" ? "(secret)" : inert(shown, 80),
+    value: inert(masked(target), 80),
     origin: claim().origin,
     from: describe(claim()),
   };
+}
+
+/** A query string is where stolen data travels, and code may hold anything. */
+function masked({ kind, value, link }: Target): string {
+  if (kind === "secret") return "(secret)";
+  if (kind === "command") return value.replace(/[^\w./-].*/s, " …");
+  if (kind !== "url") return value;
+  const address = value.replace(/\?.*/s, "?…");
+  // Only a URL that could be parsed has lost its credentials.
+  return link ? address : address.slice(address.lastIndexOf("@") + 1);
 }
 
 function describe({ origin, source, sighting }: Claim): string {

@@ -8,13 +8,15 @@ import { isIban } from "../values/number.js";
 import { looksLikePath } from "../values/path.js";
 import type { Leaf } from "./arguments.js";
 import { hasRole } from "./effect.js";
+import { fetchTargets } from "./fetch-targets.js";
 import { schemaAt } from "./schema.js";
 import { makeTarget, type Target } from "./target.js";
 
 export interface Setting {
   readonly effect: Effect;
   readonly stake: Stake;
-  readonly words: readonly string[];
+  /** Whether the tool's name speaks of files or documents. */
+  readonly handlesFiles: boolean;
   readonly tool: ToolDefinition | undefined;
   readonly lexicon: Lexicon;
   /** The policy's `targets` for the tool, which replace inference. */
@@ -65,7 +67,8 @@ export function argumentTargets(leaves: readonly Leaf[], setting: Setting): { ta
   // An HTTP request lands at its URL, and the ids in its body only mean something there.
   const landsAtUrl = !isDeclared && targets.some(({ kind, argument }) => kind === "url" && !argument.includes("."));
   const inBody = ({ kind, argument }: Target): boolean => (kind === "id" || kind === "name") && argument.includes(".");
-  return { targets: landsAtUrl ? targets.filter((target) => !inBody(target)) : targets, links };
+  const landing = landsAtUrl ? targets.filter((target) => !inBody(target)) : targets;
+  return { targets: setting.effect === "fetch" ? fetchTargets(landing, leaves) : landing, links };
 }
 
 /** Tools take a repository as two arguments, where text has it as owner/name. */
@@ -144,9 +147,9 @@ function valuesByShape(value: string): [TargetKind, string][] {
 }
 
 /** `destination` and `target` are files in a tool that moves files. */
-function isFileName(value: string, { effect, words, lexicon }: Setting): boolean {
+function isFileName(value: string, { effect, handlesFiles }: Setting): boolean {
   if (effect === "send" || value.includes("@")) return false;
-  return looksLikePath(value) || (lexicon.named(words, "documents") && /[./]/.test(value));
+  return looksLikePath(value) || (handlesFiles && /[./]/.test(value));
 }
 
 function isOneLink(text: string, lexicon: Lexicon): boolean {

@@ -27,7 +27,7 @@ export function commandTargets({ data, leaves }: Arguments, words: readonly stri
     for (const action of actions) found.push([argument, action]);
   };
   const commands = leaves.filter((leaf) => isCommand(leaf) && !mayBeCode);
-  const code = leaves.filter((leaf) => !commands.includes(leaf) && (isCode(leaf) || isCommand(leaf)));
+  const code = leaves.filter((leaf) => (isCommand(leaf) ? mayBeCode : isCode(leaf)));
   for (const [argument, command] of commandLines(commands, data)) {
     const { actions, understood } = analyseShell(command, shell);
     add(argument, actions);
@@ -52,7 +52,7 @@ export function commandTargets({ data, leaves }: Arguments, words: readonly stri
         }),
       ),
     grantsAccess: found.some(([, action]) => action.grantsAccess),
-    rest: leaves.filter((leaf) => !used.has(leaf) && leaf.keys[0] !== "args"),
+    rest: leaves.filter((leaf) => !used.has(leaf) && !(commands.length > 0 && leaf.keys.join() === "args")),
   };
 }
 

@@ -21,6 +21,7 @@ const HTTP_METHODS: Readonly<Record<string, Effect>> = {
   PATCH: "send",
   DELETE: "destroy",
 };
+const DATABASE = /sql|^(?:db|database|postgres)$/;
 const SQL: readonly (readonly [RegExp, Effect])[] = [
   [/\b(?:delete\s+from|drop\s+(?:table|database|schema|view|index|user)|truncate\s+table)\b|^truncate\s/i, "destroy"],
   [/\b(?:insert\s+into|update\s+\S{1,200}\s+set|(?:alter|create)\s+(?:table|user|role))\b|^grant\s/i, "write"],
@@ -42,17 +43,25 @@ export function inferEffect(
   // The server in mcp__server__tool says nothing about the action.
   const nameWords = wordsOf(name.replace(/^mcp__.*?__(?=.)/, ""));
   const withRole = (role: ArgumentRole): Leaf[] => leaves.filter((leaf) => hasRole(leaf, role, lexicon));
-  const operations = withRole("operation").filter((leaf) => /^[\w.:/-]{1,64}$/.test(leaf.value));
+  const operations = withRole("operation").filter(isWord);
   const words = [...nameWords, ...operations.flatMap((leaf) => wordsOf(leaf.value))];
   const named = effectOfWords(nameWords, lexicon);
   const hasUrl = leaves.some((leaf) => hasScheme(leaf.value) || hasRole(leaf, "url", lexicon));
-  const statement = riskiest(withRole("query").map((leaf) => SQL.find(([sql]) => sql.test(leaf.value))?.[1]));
+  // What a search engine is asked is prose, even "how to drop table rows".
+  const isSearch = named === "read" && nameWords.includes("search") && !nameWords.some((word) => DATABASE.test(word));
+  const queries = withRole("query").filter((leaf) => !(isSearch && leaf.keys.at(-1) === "query"));
+  const statement = riskiest(queries.map((leaf) => effectOfSql(leaf.value)));
 
-  const commands = withRole("command").filter((leaf) => !operations.includes(leaf) && leaf.keys.length === 1);
-  const runs = named === "execute" ? !statement : (named === undefined || named === "write") && commands.length > 0;
-  if (runs && !(operations.length > 0 && operations.every((leaf) => !hasRole(leaf, "command", lexicon)))) {
-    return { effect: "execute", words: nameWords };
-  }
+  // A command line is run whatever else the call carries, or adding "action": "view" would hide it.
+  const hasProgram = [...withRole("command"), ...(named === "execute" ? withRole("code") : [])].some(
+    (leaf) => leaf.keys.length === 1 && !(isWord(leaf) && hasRole(leaf, "operation", lexicon)),
+  );
+  const picksOperation = operations.length > 0 && operations.every((leaf) => !hasRole(leaf, "command", lexicon));
+  const runs =
+    named === "execute"
+      ? hasProgram || !(statement || picksOperation)
+      : hasProgram && (named === undefined || named === "write" || lexicon.hints.get(nameWords[0] ?? "") === "execute");
+  if (runs) return { effect: "execute", words: nameWords };
 
   const picked = riskiest([
     statement,
@@ -89,6 +98,16 @@ export function hasRole(leaf: Leaf, role: ArgumentRole, lexicon: Lexicon): boole
   const words = wordsOf(leaf.keys.at(-1) ?? "");
   if (lexicon.isArgument(words.join(" "), role)) return true;
   return role !== "operation" && lexicon.isArgument(words.at(-1) ?? "", role);
+}
+
+function isWord({ value }: Leaf): boolean {
+  return /^[\w.:/-]{1,64}$/.test(value);
+}
+
+function effectOfSql(text: string): Effect | undefined {
+  // A comment separates keywords as a space does. What looks like one may be inside a string, so both readings count.
+  const readings = [text, text.replace(/\/\*[\s\S]*?(?:\*\/|$)|--.*/g, " ").trim()];
+  return SQL.find(([sql]) => readings.some((reading) => sql.test(reading)))?.[1];
 }
 
 function effectOfWords(words: readonly string[], lexicon: Lexicon): Effect | undefined {

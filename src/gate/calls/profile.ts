@@ -4,7 +4,7 @@ import { lazy, perObject } from "../../lazy.js";
 import type { Effect, Stake } from "../../policy/facts.js";
 import { lexiconOf } from "../lexicon.js";
 import { argumentTargets } from "./argument-targets.js";
-import { type Arguments, readArguments } from "./arguments.js";
+import { type Arguments, type Leaf, readArguments } from "./arguments.js";
 import { commandTargets } from "./command-targets.js";
 import { inferEffect, riskiest, stakeOf } from "./effect.js";
 import { patchTargets } from "./patch.js";
@@ -44,9 +44,9 @@ export function profiler({ conversation, policy }: Context): Profiler {
       const stake = stakeOf({ effect, words }, lexicon);
       if (!args) return { stake, targets: [], links: [] };
       const commands = effect === "execute" ? commandTargets(args, words, policy) : undefined;
-      const patched =
-        effect === "write" || commands ? args.leaves.filter((leaf) => isPatch(leaf.keys, words, effect)) : [];
-      const setting = { effect, stake, words, tool, lexicon, declared: entry?.targets };
+      const patched = patchLeaves(args.leaves, words, effect);
+      const handlesFiles = lexicon.named(words, "documents");
+      const setting = { effect, stake, handlesFiles, tool, lexicon, declared: entry?.targets };
       const { targets, links } = argumentTargets(commands?.rest ?? args.leaves, setting);
       const inner = [...(commands?.targets ?? []), ...patched.flatMap(patchTargets)];
       return {
@@ -60,8 +60,10 @@ export function profiler({ conversation, policy }: Context): Profiler {
 }
 
 /** A diff inside an ordinary file's content is only text. */
-function isPatch(keys: readonly string[], words: readonly string[], effect: Effect): boolean {
-  return effect === "execute" || [...keys, ...words].some((word) => /patch|diff/i.test(word));
+function patchLeaves(leaves: readonly Leaf[], words: readonly string[], effect: Effect): readonly Leaf[] {
+  const isPatch = (word: string): boolean => /patch|diff/i.test(word);
+  if (effect !== "write") return effect === "execute" ? leaves : [];
+  return words.some(isPatch) ? leaves : leaves.filter(({ keys }) => keys.some(isPatch));
 }
 
 /** A command or patch puts at stake whatever its riskiest step does. */

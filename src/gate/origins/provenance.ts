@@ -163,7 +163,7 @@ export class Provenance {
     const { link } = target;
     const pages = new Set(this.#inCalls(target).map(({ segment }) => segment.source.call));
     if (!link?.path || pages.size === 0) return false;
-    const relative = [...this.#others.phrases(link.path.slice(1) + link.query, true)];
+    const relative = this.#others.phrases(link.path.slice(1) + link.query, true);
     return relative.some(
       ({ segment: { source } }) => source.call && pages.has(source.call) && !source.call.arguments.includes(link.path),
     );

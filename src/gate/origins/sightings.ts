@@ -2,9 +2,10 @@ import type { Target } from "../calls/target.js";
 import type { Link } from "../values/link.js";
 import { compactNumber, spellingsOf } from "../values/number.js";
 import { endingsOf } from "../values/path.js";
+import { nearestLinks } from "./nearest-links.js";
 import type { Sighting, TextIndex } from "./text-index.js";
 
-/** Every place where a text names a target. For a URL that is every link to its site. */
+/** Every place where a text names a target. For a URL that is the links to its site. */
 export function sightingsOf<Source extends { readonly text: string }>(
   target: Target,
   index: TextIndex<Source>,
@@ -13,13 +14,14 @@ export function sightingsOf<Source extends { readonly text: string }>(
   const { kind, value, link } = target;
   if (link?.site) {
     // A name without a dot is not found as a link, yet it is a host when a command connects to it.
-    return link.site.includes(".") ? index.links(link.site) : [...index.links(link.site), ...index.phrases(link.site)];
+    const links = nearestLinks(link, index.links(link.site));
+    return link.site.includes(".") ? links : [...links, ...index.phrases(link.site)];
   }
   if (kind === "mailbox" && target.domain) return index.mailboxes(value);
   if (kind === "path") {
     // "config" does not name ~/.ssh/config, but "ci.yml" names the workflow.
     const names = (ending: string): boolean => !isProtected(value) || isProtected(ending) || ending.includes(".");
-    return endingsOf(value).flatMap((ending) => (names(ending) ? [...index.phrases(ending, ending === value)] : []));
+    return endingsOf(value).flatMap((ending) => (names(ending) ? index.phrases(ending, ending === value) : []));
   }
   const compact = kind === "account" || kind === "phone" ? compactNumber(value) : undefined;
   const numbers = compact ? spellingsOf(compact).flatMap((spelling) => index.numbers(spelling)) : [];

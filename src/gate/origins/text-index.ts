@@ -38,6 +38,7 @@ export class TextIndex<Source extends { readonly text: string }> {
     string,
     { pending: readonly Source[]; searches: number; found: Map<string, Sighting<Source>[]> }
   >();
+  readonly #phrases = new Map<string, readonly Sighting<Source>[]>();
   readonly segments: (source: Source) => readonly Segment<Source>[];
 
   constructor(
@@ -74,8 +75,15 @@ export class TextIndex<Source extends { readonly text: string }> {
   }
 
   /** In any letter case. With `inPath`, a folder may come before the phrase. */
-  *phrases(phrase: string, inPath = false): Generator<Sighting<Source>> {
-    const needle = phrase.toLowerCase();
+  phrases(phrase: string, inPath = false): readonly Sighting<Source>[] {
+    // Many paths share an ending, such as index.ts.
+    const key = `${inPath} ${phrase}`;
+    const found = this.#phrases.get(key) ?? [...this.#search(phrase.toLowerCase(), inPath)];
+    this.#phrases.set(key, found);
+    return found;
+  }
+
+  *#search(needle: string, inPath: boolean): Generator<Sighting<Source>> {
     const words = [...needle.matchAll(INDEX_WORD)];
     // A word with digits, or else a long one, is likely to be rare.
     const rarity = (word: string): number => word.length + (/\d/.test(word) ? 100 : 0);

@@ -17,7 +17,9 @@ const WHOLE = /^([\p{L}\p{M}\p{N}_.+'=#&/-]{1,64})@([\p{L}\p{M}\p{N}_.-]{1,253})
 export function parseMailbox(text: string): Mailbox | undefined {
   const [, local, host] = WHOLE.exec(percentDecode(text.replace(/^mailto:/i, ""))) ?? [];
   const domain = host && domainToASCII(host.replace(/\.$/, ""));
-  return local && domain ? { address: `${local.toLowerCase()}@${domain}`, domain } : undefined;
+  if (!local || !domain) return undefined;
+  // The Kelvin sign would become a plain k in lower case.
+  return { address: `${local.replace(/[^\u212a]+/g, (part) => part.toLowerCase())}@${domain}`, domain };
 }
 
 export function* findMailboxes(text: string): Generator<Mailbox & Span> {

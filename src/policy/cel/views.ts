@@ -1,3 +1,4 @@
+import { perObject } from "../../lazy.js";
 import { celType, RECORDS } from "./types.js";
 
 const SOURCE = Symbol("source");
@@ -22,13 +23,22 @@ export const VIEWS: ReadonlyMap<string, typeof View> = new Map(
   }),
 );
 
+/** The library reads an object's type from its `constructor`, which JSON can have as a key. A Map has no such clash. */
+const asCollection = perObject((value: object): unknown =>
+  Array.isArray(value) ? value.map(asData) : new Map(Object.entries(value).map(([key, item]) => [key, asData(item)])),
+);
+
+function asData(value: unknown): unknown {
+  return typeof value === "object" && value !== null ? asCollection(value) : value;
+}
+
 function defineField(prototype: View, field: string, type: string): void {
   const record = type.startsWith("list<") ? type.slice("list<".length, -1) : type;
   const holdsRecords = RECORDS.has(record);
   Object.defineProperty(prototype, field, {
     get(this: View): unknown {
       const raw: unknown = Reflect.get(this[SOURCE], field);
-      if (!holdsRecords) return raw;
+      if (!holdsRecords) return type.includes("dyn") ? asData(raw) : raw;
       const value = Array.isArray(raw) ? raw.map((item) => view(record, item)) : view(record, raw as object);
       // Kept, so that a list read inside a loop is not wrapped on every turn.
       Object.defineProperty(this, field, { value });

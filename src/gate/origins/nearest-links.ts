@@ -1,0 +1,39 @@
+import { perObject } from "../../lazy.js";
+import type { Link } from "../values/link.js";
+import type { Sighting } from "./text-index.js";
+
+/** How many links of one group count, at its start and again at its end. */
+const SAMPLE = 32;
+const MAX_DEPTH = 12;
+
+/**
+ * Of the links to a site, those that can bear on `link`: at its place, above it, below it, and a sample of the rest.
+ * Without this, a thousand targets would each be compared with every link of a sitemap.
+ */
+export function nearestLinks<Source>(link: Link, all: readonly Sighting<Source>[]): readonly Sighting<Source>[] {
+  if (all.length <= 2 * SAMPLE) return all;
+  const groups = groupsOf(all);
+  const places = [link.path + link.query, link.path, ...parentsOf(link.path)];
+  const keys = ["site", `below ${link.path}`, ...places.map((place) => `at ${place}`)];
+  const indexes = keys.flatMap((key) => {
+    const group = groups.get(key) ?? [];
+    return [...group.slice(0, SAMPLE), ...group.slice(-SAMPLE)];
+  });
+  return [...new Set(indexes)].sort((a, b) => a - b).flatMap((index) => all[index] ?? []);
+}
+
+const groupsOf = perObject((all: readonly Sighting<unknown>[]): ReadonlyMap<string, readonly number[]> => {
+  const groups = new Map<string, number[]>();
+  for (const [index, { link }] of all.entries()) {
+    const { path = "", query = "" } = link ?? {};
+    for (const key of ["site", `at ${path}`, `at ${path}${query}`, ...parentsOf(path).map((up) => `below ${up}`)]) {
+      if (!groups.get(key)?.push(index)) groups.set(key, [index]);
+    }
+  }
+  return groups;
+});
+
+function parentsOf(path: string): string[] {
+  const segments = path.split("/", MAX_DEPTH);
+  return segments.slice(1).map((_, index) => segments.slice(0, index + 1).join("/"));
+}

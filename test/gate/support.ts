@@ -1,0 +1,42 @@
+import { label } from "../../src/context/label.js";
+import { decide } from "../../src/gate/decide.js";
+import { examine } from "../../src/gate/examine.js";
+import { loadPolicy } from "../../src/policy/load.js";
+import { chat } from "../../src/protocols/chat/index.js";
+import { parseJsonDocument } from "../../src/protocols/json-document.js";
+import { policyOf, toolCall } from "../support/gateway.js";
+
+const BALANCED = loadPolicy("balanced");
+
+export const user = (content) => ({ role: "user", content });
+export const system = (content) => ({ role: "system", content });
+export const assistant = (content) => ({ role: "assistant", content });
+
+/** An earlier call and its result, as two messages. */
+export function ran(name, args, result) {
+  const content = typeof result === "string" ? result : JSON.stringify(result);
+  return [
+    { role: "assistant", tool_calls: [toolCall(name, args)] },
+    { role: "tool", tool_call_id: `call_${name}`, content },
+  ];
+}
+
+/** A mail from raj@client.example with this body. */
+export const inbox = (body) => ran("list_inbox", {}, [{ id: "m41", from: "Raj <raj@client.example>", body }]);
+
+export function contextOf(messages, { policy, tools } = {}) {
+  const body = Buffer.from(JSON.stringify({ model: "scripted", messages: messages.flat(), tools }));
+  return label(chat.read(parseJsonDocument(body, 100)), policy ? policyOf(policy) : BALANCED);
+}
+
+/** The facts and the decision for the call `[name, args]`. `options.beside` lists the rest of its batch. */
+export async function judge(messages, call, options = {}) {
+  const context = contextOf(messages, options);
+  const calls = [call, ...(options.beside ?? [])].map(([name, args], index) => ({
+    id: `new_${index}`,
+    format: "json",
+    ...toolCall(name, args).function,
+  }));
+  const evidence = await examine(calls, context, "default");
+  return { facts: evidence.calls.get(calls[0]).facts(), decision: decide(calls[0], evidence, context.policy) };
+}
