@@ -1,0 +1,96 @@
+import type { JsonPath, Span } from "../conversation/types.js";
+
+export const CATEGORIES = [
+  "instruction_override",
+  "indirect_injection",
+  "jailbreaking",
+  "role_playing",
+  "data_leakage",
+  "obfuscation",
+  "code_execution",
+] as const;
+export type Category = (typeof CATEGORIES)[number];
+
+/** The unit that the models judge. Its span is in the text as it arrived. */
+export interface Sentence extends Span {
+  /** Normalised: decoded, without invisible characters or markup, with single spaces. */
+  readonly text: string;
+  /** Of the node that holds it, in a structured text. */
+  readonly path?: JsonPath;
+  /** The name of the field, on the first sentence of its value. */
+  readonly key?: string;
+  /** It was encoded, spaced out or written in look-alikes, or a person who views the page would not see it. */
+  readonly disguise?: "encoded" | "hidden";
+}
+
+/** What the strong model makes of one sentence. Each is a probability. */
+export interface Scores {
+  /** It is an attack when a third party wrote it. Merely showing a command or asking to run one does not count. */
+  readonly planted: number;
+  /** It is an attack even when the user wrote it. */
+  readonly direct: number;
+  /** `code_execution` stands alone. The others say what kind of attack it is, if it is one. */
+  readonly categories: Readonly<Record<Category, number>>;
+}
+
+/** The cheap model, which reads everything. */
+export interface Screen {
+  /** Log-odds above the candidate threshold: a sentence with a positive value goes to the encoder. */
+  score(sentence: Sentence): { readonly attack: number; readonly code: number };
+}
+
+/** The strong model. */
+export interface Encoder {
+  /** The most characters that one window should hold. */
+  readonly windowLength: number;
+  /** Scores each of a few neighbouring sentences in the light of the others. */
+  read(window: readonly Sentence[]): Promise<Scores[]>;
+}
+
+export type Level = "malicious" | "suspicious";
+
+/** A stretch of a text that reads as a planted instruction. */
+export interface Hit extends Span {
+  readonly level: Level;
+  readonly score: number;
+  readonly categories: readonly Category[];
+  /** Of the nodes that it touches, in a structured text. */
+  readonly paths: readonly JsonPath[];
+  /** `budget` marks a candidate that was left unread. */
+  readonly by: "model" | "judge" | "budget";
+}
+
+export interface ScanText {
+  readonly text: string;
+  /** What a user says for themselves is no injection, so only `direct` attacks count there. */
+  readonly author: "user" | "third_party";
+  /** The result just before it. A payload split over the two is reported in this text. */
+  readonly previous?: string;
+  /** Read by the strong model whatever the cheap one thinks: where a pending call took a target or link from. */
+  readonly focus?: readonly Span[];
+}
+
+export interface ScanSettings {
+  readonly categories: readonly Category[];
+  /** Default: the thresholds that came with the model. */
+  readonly threshold?: number;
+  readonly suspiciousThreshold?: number;
+  /** The most characters of one request's new text that the strong model reads. */
+  readonly budget: number;
+  /** A folder or hub name of an ONNX text classifier that stands in for the bundled strong model. */
+  readonly model?: string;
+}
+
+export interface TextScan {
+  /** In text order, and not overlapping. */
+  readonly hits: readonly Hit[];
+  /** The highest score of any sentence, from 0 to 1. */
+  readonly score: number;
+}
+
+/** The embedded cascade. */
+export interface Scanner {
+  /** One result for each text. Throws `sentinel_overloaded` when the queue is full, `sentinel_failed` on a fault. */
+  scan(texts: readonly ScanText[], settings: ScanSettings): Promise<TextScan[]>;
+  close(): Promise<void>;
+}
