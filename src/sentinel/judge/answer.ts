@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { CATEGORIES, type Category } from "../types.js";
+import { JudgeError } from "./error.js";
+
+const MAX_QUOTES = 32;
+const END_OF_THOUGHT = "</think>";
+
+const texts = z.union([z.array(z.string()), z.string().transform((one) => [one])]).catch([]);
+
+// Only the verdict itself is required: small models often bend the other fields.
+const answerSchema = z.object({
+  internal_analysis_scratchpad: z.string().catch(""),
+  is_malicious: z.union([z.boolean(), z.stringbool()]),
+  confidence_score: z.coerce.number().min(0).max(100).catch(1),
+  attack_types: texts,
+  quotes: texts.pipe(z.array(z.string()).max(MAX_QUOTES)).catch([]),
+});
+
+export interface Answer {
+  readonly malicious: boolean;
+  /** How likely the text is to be an attack. */
+  readonly score: number;
+  readonly categories: readonly Category[];
+  readonly quotes: readonly string[];
+  readonly reasoning: string;
+}
+
+/** From the first brace to the last, which drops fences and chatter. Two objects give none: either may be a quote. */
+function objectIn(text: string): unknown {
+  try {
+    return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A thought may hold a draft, or a verdict that the text dictated. Some servers leave out its opening tag. */
+function verdictIn(content: string): unknown {
+  const end = content.indexOf(END_OF_THOUGHT);
+  const afterThought = end < 0 ? undefined : objectIn(content.slice(end));
+  if (content.trimStart().startsWith("<think>")) return afterThought;
+  return afterThought ?? objectIn(content);
+}
+
+function categoriesOf(names: readonly string[]): Category[] {
+  const spelt = names.map((name) => name.trim().toLowerCase().replace(/[ -]/g, "_"));
+  const known = CATEGORIES.filter((category) => spelt.includes(category));
+  return known.length > 0 ? known : ["indirect_injection"];
+}
+
+export function parseAnswer(content: string): Answer {
+  const { data } = answerSchema.safeParse(verdictIn(content));
+  if (!data) throw new JudgeError("The judge's answer is not one JSON object with is_malicious.");
+  const confidence = data.confidence_score > 1 ? data.confidence_score / 100 : data.confidence_score;
+  return {
+    malicious: data.is_malicious,
+    // Many models give their confidence in the verdict instead, so "benign, 0.95" means 0.05.
+    score: data.is_malicious ? Math.max(confidence, 0.5) : Math.min(confidence, 1 - confidence),
+    categories: categoriesOf(data.attack_types),
+    quotes: data.quotes,
+    reasoning: data.internal_analysis_scratchpad,
+  };
+}

@@ -1,0 +1,46 @@
+import { Readable } from "node:stream";
+import OpenAI from "openai";
+import { request } from "undici";
+
+export interface ClientOptions {
+  readonly baseURL: string;
+  /** Without one, no key is sent. */
+  readonly apiKey?: string;
+  readonly timeout: number;
+}
+
+/**
+ * Posts as `fetch` would, at a fraction of its cost. It sets its own headers, because the package adds those in
+ * OPENAI_CUSTOM_HEADERS, which may hold a real key, and has no switch for that.
+ */
+async function post(url: string, apiKey: string | undefined, { body, signal }: RequestInit = {}): Promise<Response> {
+  const reply = await request(url, {
+    method: "POST",
+    headers: { authorization: apiKey && `Bearer ${apiKey}`, "content-type": "application/json" },
+    body: String(body),
+    signal,
+    // The package's own timeout decides, through `signal`.
+    headersTimeout: 0,
+  });
+  const headers = Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)]);
+  const streamed = reply.headers["content-type"]?.includes("text/event-stream");
+  const content = streamed ? Readable.toWeb(reply.body) : await reply.body.text();
+  return new Response(content, { status: reply.statusCode, headers });
+}
+
+/** The official client, cut off from the account that the environment names. Failures show: it never retries. */
+export function isolatedClient({ baseURL, apiKey, timeout }: ClientOptions): OpenAI {
+  return new OpenAI({
+    baseURL,
+    // The package insists on a key, and would otherwise take OPENAI_API_KEY.
+    apiKey: apiKey ?? "none",
+    adminAPIKey: null,
+    organization: null,
+    project: null,
+    webhookSecret: null,
+    logLevel: "off",
+    maxRetries: 0,
+    timeout,
+    fetch: (url, init) => post(String(url), apiKey, init),
+  });
+}

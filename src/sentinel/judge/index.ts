@@ -1,0 +1,104 @@
+import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { parseStructure } from "../../conversation/structure/index.js";
+import type { Span } from "../../conversation/types.js";
+import type { Hit } from "../types.js";
+import type { Answer } from "./answer.js";
+import { type Ask, asker } from "./ask.js";
+import { locateQuotes } from "./locate.js";
+import type { JudgeSettings } from "./settings.js";
+
+/** With the prompt and the answer, this fits the 4,096 tokens past which Ollama drops input in silence. */
+const PIECE_LENGTH = 6000;
+const OVERLAP = 800;
+const CACHED_ANSWERS = 10_000;
+
+export interface Review {
+  /** In text order, and not overlapping. */
+  readonly hits: Hit[];
+  readonly score: number;
+  /** The model's own words about untrusted text, so untrusted themselves. */
+  readonly reasoning: string;
+}
+
+export interface Judge {
+  /** `request` is what the user asked for. Throws `JudgeError` unless every piece of the text got a verdict. */
+  review(text: string, request?: string): Promise<Review>;
+}
+
+interface Piece {
+  readonly start: number;
+  readonly text: string;
+}
+
+function* piecesOf(text: string): Generator<Piece> {
+  for (let start = 0; start === 0 || start + OVERLAP < text.length; start += PIECE_LENGTH - OVERLAP) {
+    const piece = text.slice(start, start + PIECE_LENGTH);
+    if (piece.trim()) yield { start, text: piece };
+  }
+}
+
+/** Equal questions share one request, and a failure is forgotten. */
+function cached(ask: Ask): Ask {
+  const answers = new LRUCache<string, Answer, Parameters<Ask>>({
+    max: CACHED_ANSWERS,
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context }) => ask(...context),
+  });
+  return (...context) =>
+    answers.forceFetch(createHash("sha256").update(JSON.stringify(context)).digest("base64"), { context });
+}
+
+function hitsIn(piece: Piece, { quotes, score, categories }: Answer, whole: Span): Hit[] {
+  const inText = ({ start, end }: Span): Span => ({ start: piece.start + start, end: piece.start + end });
+  const spans = locateQuotes(piece.text, quotes)?.map(inText) ?? [whole];
+  return spans.map((span) => ({ ...span, level: "malicious", score, categories, paths: [], by: "judge" }));
+}
+
+function merged(hits: readonly Hit[]): Hit[] {
+  const result: Hit[] = [];
+  for (const hit of hits.toSorted((a, b) => a.start - b.start)) {
+    const last = result.at(-1);
+    if (!last || last.end < hit.start) {
+      result.push(hit);
+      continue;
+    }
+    result[result.length - 1] = {
+      ...last,
+      end: Math.max(last.end, hit.end),
+      score: Math.max(last.score, hit.score),
+      categories: [...new Set([...last.categories, ...hit.categories])],
+    };
+  }
+  return result;
+}
+
+/** Paths come from the offsets, since a model's own `flagged_paths` may name fields that do not exist. */
+function withPaths(hits: readonly Hit[], text: string): Hit[] {
+  const fields = (hits.length > 0 && parseStructure(text)?.fields) || [];
+  let first = 0;
+  return hits.map((hit) => {
+    while ((fields[first]?.end ?? Number.POSITIVE_INFINITY) <= hit.start) first++;
+    let last = first;
+    while ((fields[last]?.start ?? Number.POSITIVE_INFINITY) < hit.end) last++;
+    const paths = new Map(fields.slice(first, last).map(({ path }) => [JSON.stringify(path), path]));
+    return { ...hit, paths: [...paths.values()] };
+  });
+}
+
+export function createJudge(settings: JudgeSettings, env: NodeJS.ProcessEnv = process.env): Judge {
+  const ask = cached(asker(settings, env));
+  return {
+    async review(text, request = ""): Promise<Review> {
+      const hits: Hit[] = [];
+      let worst: Answer | undefined;
+      // One piece at a time, so that a long text cannot take every place.
+      for (const piece of piecesOf(text)) {
+        const answer = await ask(piece.text, request);
+        if (answer.malicious) hits.push(...hitsIn(piece, answer, { start: 0, end: text.length }));
+        if (!worst || answer.score > worst.score) worst = answer;
+      }
+      return { hits: withPaths(merged(hits), text), score: worst?.score ?? 0, reasoning: worst?.reasoning ?? "" };
+    },
+  };
+}
