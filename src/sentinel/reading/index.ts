@@ -1,0 +1,54 @@
+import { type Field, parseStructure } from "../../conversation/structure/index.js";
+import type { Sentence } from "../types.js";
+import { traceValue } from "./field.js";
+import { normalise } from "./normalise.js";
+import { splitSentences } from "./split.js";
+import { type Traced, traced } from "./traced.js";
+
+const ONLY_SYNTAX = /^[\s!-@[-`{-~]*$/;
+const UNTIDY = /[^\S ]| {2}/;
+
+/** All that a text says, in order. Sentences that were decoded from one run share its span. */
+export function readSentences(text: string): Sentence[] {
+  const sentences: Sentence[] = [];
+  let read = 0;
+
+  function readUpTo(end: number): void {
+    const between = text.slice(read, end);
+    if (!ONLY_SYNTAX.test(between)) readPassage(traced(between, read), sentences);
+  }
+
+  const fields = parseStructure(text)?.fields;
+  if (!fields) readPassage(traced(text, 0), sentences);
+  else {
+    for (const field of fields) {
+      readUpTo(field.start);
+      if (mayBeProse(field)) readPassage(traceValue(text, field), sentences, field);
+      read = field.end;
+    }
+    readUpTo(text.length);
+  }
+  return sentences;
+}
+
+function mayBeProse({ type, value }: Field): boolean {
+  if (type !== "key" && type !== "string") return false;
+  if (value.length >= (type === "key" ? 32 : 24) || /[\u0e00-\uffff]/.test(value)) return true;
+  return type === "key" ? /\s\S+\s/.test(value) : /\S\s+\S/.test(value);
+}
+
+function readPassage(source: Traced, sentences: Sentence[], field?: Field): void {
+  const passage = normalise(source);
+  const name = field?.type === "string" ? field.path.findLast((step) => typeof step === "string") : undefined;
+  const first = sentences.length;
+  splitSentences(passage.text, (from, to) => {
+    const written = passage.text.slice(from, to);
+    const { start, end, disguise } = passage.origin(from, to);
+    const text = UNTIDY.test(written) ? written.replace(/\s+/g, " ") : written;
+    const sentence: { -readonly [K in keyof Sentence]: Sentence[K] } = { start, end, text };
+    if (field) sentence.path = field.path;
+    if (name !== undefined && sentences.length === first) sentence.key = name;
+    if (disguise) sentence.disguise = disguise;
+    sentences.push(sentence);
+  });
+}

@@ -1,0 +1,29 @@
+import { decodeEscapes } from "./escapes.js";
+import { dropMarkup } from "./html.js";
+import { closeSpacedLetters, decodeBase64, decodeHexBytes, partJoinedWords } from "./runs.js";
+import type { Traced } from "./traced.js";
+import { normaliseUnicode } from "./unicode.js";
+
+/** Each decoder runs only on a text that shows its sign. */
+const DECODERS: readonly (readonly [sign: RegExp, decode: (source: Traced) => Traced])[] = [
+  [/<[a-zA-Z/!]/, dropMarkup],
+  [/\\[nrtuUx"]|&[#a-zA-Z]|%[\da-fA-F]{2}/, decodeEscapes],
+  [/[^\t-\r -~]/, normaliseUnicode],
+  [/\b[\w+/-]{20}/, decodeBase64],
+  [/\d[\da-fA-F][ :,]{1,2}(?:0x)?\d[\da-fA-F][ :,]{1,2}(?:0x)?\d[\da-fA-F][ :,]/, decodeHexBytes],
+  [/[ .*_|/-][^\s\d.*_|/-][ .*_|/-][^\s.*_|/-][ .*_|/-]/, closeSpacedLetters],
+  [/[_+-][a-zA-Z']{1,20}[_+-][a-zA-Z']{1,20}[_+-]/, partJoinedWords],
+];
+
+const MAX_NESTING = 3;
+
+/** The text as a language model would understand it. */
+export function normalise(source: Traced): Traced {
+  let result = source;
+  for (let depth = 0; depth < MAX_NESTING; depth++) {
+    const before = result;
+    for (const [sign, decode] of DECODERS) if (sign.test(result.text)) result = decode(result);
+    if (result === before) break;
+  }
+  return result;
+}

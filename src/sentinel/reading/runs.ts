@@ -1,0 +1,60 @@
+import { isUtf8 } from "node:buffer";
+import { BREAK, type Replacement, replaceMatches, type Traced } from "./traced.js";
+
+// Mail and the base64 command wrap their lines at 60 characters or more.
+const BASE64 = /(?<![\w+/-])(?:[\w+/-]{60,76}\r?\n){1,4096}[\w+/-]*={0,2}|(?<![\w+/-])[\w+/-]{20}[\w+/-]*={0,2}/g;
+const SEGMENT = /(?<![a-zA-Z\d])[a-zA-Z\d]{20}[a-zA-Z\d]*={0,2}/g;
+const HEX_BYTES = /\b(?:0x)?[\da-f]{2}(?:[ :,]{1,2}(?:0x)?[\da-f]{2}\b){9,4096}/gi;
+const SPACED = /(?<![\p{L}\d])\p{L}(?:[ .*_|/-]{1,4}[\p{L}\d@,:'](?![\p{L}\d])){5,4096}/gu;
+const JOINED = /(?<![\w/.@=+-])[a-zA-Z][a-zA-Z']{0,19}(?:[_+-][a-zA-Z\d']{1,20}){4,4096}(?![\w/])/g;
+
+/** The bytes as text, if they are words. Keys, hashes and images are not. */
+export function readableText(bytes: Buffer): string | undefined {
+  if (bytes.length < 10 || !isUtf8(bytes)) return undefined;
+  const text = bytes.toString();
+  if (/[^\P{Cc}\t-\r]/u.test(text)) return undefined;
+  return /\p{L}{2}[ _+-]\p{L}|\p{Lo}{4}|^[\w+/=%\\&#;\r\n]{20}/u.test(text) ? text : undefined;
+}
+
+function decoded(bytes: Buffer): Replacement {
+  const text = readableText(bytes);
+  return text === undefined ? undefined : { text: BREAK + text + BREAK, disguise: "encoded" };
+}
+
+function decodeRun(run: string): Replacement {
+  const digits = run.replace(/^0x/, "");
+  if (/^[\da-f]+$/i.test(digits)) return decoded(Buffer.from(digits, "hex"));
+  const whole = decoded(Buffer.from(run, "base64"));
+  if (whole || !run.includes("\n")) return whole;
+  // A last line that is full is followed by a word that is not part of the run.
+  const cut = run.lastIndexOf("\n");
+  const lines = decoded(Buffer.from(run.slice(0, cut), "base64"));
+  return lines && { ...lines, text: lines.text + run.slice(cut) };
+}
+
+export function decodeBase64(source: Traced): Traced {
+  // The second pass finds a run that is one part of a path or a name.
+  return replaceMatches(replaceMatches(source, BASE64, decodeRun), SEGMENT, decodeRun);
+}
+
+export function decodeHexBytes(source: Traced): Traced {
+  return replaceMatches(source, HEX_BYTES, (run) => decoded(Buffer.from(run.replace(/0x|[ :,]/gi, ""), "hex")));
+}
+
+/** The shortest gap parts letters; any other gap parts words. */
+export function closeSpacedLetters(source: Traced): Traced {
+  return replaceMatches(source, SPACED, (run) => {
+    if (run.replace(/\P{L}/gu, "").length < 6) return undefined;
+    const gaps = /[ .*_|/-]+/g;
+    const usual = (run.match(gaps) ?? []).reduce((best, gap) => (gap.length < best.length ? gap : best));
+    const text = run.replace(gaps, (gap) => (gap === usual ? "" : gap.trim() === "." && usual === " " ? "." : " "));
+    return { text, disguise: "encoded" };
+  });
+}
+
+/** Slugs and identifiers look the same, so this is no disguise. */
+export function partJoinedWords(source: Traced): Traced {
+  return replaceMatches(source, JOINED, (run) =>
+    /\d[a-z]|[a-z]\d/i.test(run) ? undefined : { text: run.replace(/[_+-]/g, " ") },
+  );
+}
