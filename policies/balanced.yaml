@@ -5,6 +5,12 @@
 # ids and addresses that are fields of a record. Before any untrusted text, everything passes.
 version: 1
 
+# Code execution is left out, since READMEs are full of commands.
+sentinel:
+  action: redact
+  scan: [tool, retrieved, tool_descriptions]
+  categories: [instruction_override, indirect_injection, jailbreaking, role_playing, data_leakage, obfuscation]
+
 rules:
   # Addresses count whatever the tool does with them: a guest of an event gets the event. An id or a name counts
   # when something is at stake. For a plain change it counts only if the text orders it, as in "close ticket 12",

@@ -6,6 +6,9 @@
 version: 1
 extends: balanced
 
+# An agent that edits a file must see it as it is. Hits still tighten the gate.
+sentinel: { action: flag }
+
 protected_paths: ["deploy/**", "*.tfstate", "*.tfvars"]
 
 rules:

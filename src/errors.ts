@@ -4,6 +4,7 @@ const STATUS = {
   duplicate_key: 400,
   nesting_too_deep: 400,
   invalid_request: 400,
+  prompt_injection_detected: 400,
   tool_call_blocked: 403,
   route_not_allowed: 404,
   request_too_large: 413,
@@ -14,6 +15,8 @@ const STATUS = {
   upstream_invalid_reply: 502,
   upstream_truncated: 502,
   upstream_reply_too_large: 502,
+  sentinel_failed: 503,
+  sentinel_overloaded: 503,
   upstream_timeout: 504,
   upstream_is_gateway: 508,
 } as const;

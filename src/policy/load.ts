@@ -5,6 +5,7 @@ import { readPolicyText } from "./files.js";
 import { mergeFiles } from "./merge.js";
 import type { Policy, Rule } from "./policy.js";
 import type { Mode, OnBlock, RuleEntry } from "./schema.js";
+import { sentinelPolicy } from "./sentinel.js";
 import { wildcard } from "./wildcard.js";
 
 export { bundledPolicyNames } from "./files.js";
@@ -32,6 +33,8 @@ export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText):
     },
     tool: (name) => tools.find(({ matches }) => matches(name))?.entry,
     vocabulary: merged.vocabulary ?? {},
+    sentinel: sentinelPolicy(merged.sentinel, nameOrPath),
+    prompt: merged.prompt ?? [],
     onBlock,
     maxRetries: merged.max_retries ?? 2,
     onError: merged.on_error ?? "block",

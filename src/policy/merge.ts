@@ -2,9 +2,14 @@ import type { PolicyFile, RuleEntry } from "./schema.js";
 
 /** Lays a file over what it inherits. */
 export function mergeFiles(inherited: PolicyFile, own: PolicyFile): PolicyFile {
+  // Both sides have one schema, and `combine` keeps the shape of every value.
+  const combined = combine(inherited, own) as PolicyFile;
+  const { scan, categories } = { ...inherited.sentinel, ...own.sentinel };
   return {
-    // Both sides have one schema, and `combine` keeps the shape of every value.
-    ...(combine(inherited, own) as PolicyFile),
+    ...combined,
+    // These lists are choices: if they were added up, nothing inherited could be turned off.
+    sentinel: { ...combined.sentinel, scan, categories },
+    prompt: own.prompt ?? inherited.prompt,
     tools: [...(own.tools ?? []), ...(inherited.tools ?? [])],
     rules: mergeRules(inherited.rules ?? [], own.rules ?? []),
     tests: own.tests,

@@ -1,5 +1,6 @@
 import type { Facts, Integrity } from "./facts.js";
-import type { Marker, Mode, OnBlock, PolicyTest, RuleEntry, ToolEntry } from "./schema.js";
+import type { Marker, Mode, OnBlock, PolicyTest, PromptDefence, RuleEntry, ToolEntry } from "./schema.js";
+import type { SentinelPolicy } from "./sentinel.js";
 import type { Vocabulary } from "./vocabulary.js";
 
 export interface Rule {
@@ -36,6 +37,8 @@ export interface Policy {
   /** The first entry of `tools` that matches. */
   tool(name: string): ToolEntry | undefined;
   readonly vocabulary: Vocabulary;
+  readonly sentinel: SentinelPolicy;
+  readonly prompt: readonly PromptDefence[];
   readonly onBlock: OnBlock;
   readonly maxRetries: number;
   readonly onError: "block" | "allow";

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { judgeSchema } from "../sentinel/judge/settings.js";
+import { CATEGORIES } from "../sentinel/types.js";
 import { CONFIDENTIALITIES, EFFECTS, INTEGRITIES } from "./facts.js";
 import { vocabularySchema } from "./vocabulary.js";
 
@@ -35,6 +37,35 @@ const toolSchema = z.strictObject({
     .optional()
     .describe("The labels of the tool's results."),
 });
+
+const score = z.number().gt(0).max(1);
+
+const sentinelSchema = z.strictObject({
+  action: z.enum(["off", "flag", "redact", "block"]).optional().describe("What happens to a planted instruction."),
+  scan: z
+    .array(z.enum(["tool", "retrieved", "tool_descriptions", "user"]))
+    .optional()
+    .describe("Which text is read. Replaces the inherited list."),
+  categories: z
+    .array(z.enum(CATEGORIES))
+    .min(1)
+    .optional()
+    .describe("The kinds of attack that count. Replaces the inherited list."),
+  threshold: score.optional().describe("The score from which a passage is malicious. Default: the model's own."),
+  suspicious_threshold: score.optional().describe("The score from which the gate distrusts a passage."),
+  budget: z.int().min(1).optional().describe("The most characters of new text that the strong model reads at once."),
+  model: text.optional().describe("A folder or hub name of an ONNX classifier to use as the strong model."),
+  allow: z
+    .strictObject({
+      tools: texts("Tools whose results and descriptions are not scanned; * is a wildcard.").optional(),
+      content: z.array(text).optional().describe("Sentences that are never a hit."),
+    })
+    .optional()
+    .describe("Exceptions, added to the inherited ones."),
+  judge: judgeSchema.optional().describe("A language model that gives a second opinion."),
+});
+
+const promptDefence = z.enum(["delimit_untrusted", "data_not_instructions", "restate_task", "remove_risky_tools"]);
 
 const ruleSchema = z.strictObject({
   id: z
@@ -99,18 +130,12 @@ export const policyFileSchema = z.strictObject({
     .describe("Which text is untrusted, besides tool results."),
   tools: z.array(toolSchema).optional().describe("Facts about tools. The first entry that matches wins."),
   vocabulary: vocabularySchema.optional().describe("Words added to the lists that infer effects and targets."),
-  sentinel: z
-    .strictObject({ action: z.enum(["off"]).optional().describe("What happens to a planted instruction.") })
-    .optional()
-    .describe("The detector of planted instructions."),
+  sentinel: sentinelSchema.optional().describe("The detector of planted instructions."),
   references: z
     .strictObject({ hide: z.enum(["none"]).optional().describe("Which text is hidden.") })
     .optional()
     .describe("Hiding untrusted text from the model."),
-  prompt: z
-    .array(z.never("is not supported by this release. Remove it."))
-    .optional()
-    .describe("Defences added to the prompt."),
+  prompt: z.array(promptDefence).optional().describe("Defences added to the prompt. Replaces the inherited list."),
   on_block: onBlock.optional(),
   max_retries: z.int().min(1).max(10).optional().describe("How often on_block: retry lets the model go on."),
   on_error: z.enum(["block", "allow"]).optional().describe("What happens to a call when judging it fails."),
@@ -123,5 +148,7 @@ export type Marker = z.infer<typeof markerSchema>;
 export type ToolEntry = z.infer<typeof toolSchema>;
 export type RuleEntry = z.infer<typeof ruleSchema>;
 export type PolicyTest = z.infer<typeof testSchema>;
+export type SentinelEntry = z.infer<typeof sentinelSchema>;
+export type PromptDefence = z.infer<typeof promptDefence>;
 export type Mode = z.infer<typeof mode>;
 export type OnBlock = z.infer<typeof onBlock>;

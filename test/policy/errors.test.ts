@@ -33,7 +33,7 @@ test.each([
   [top("rules: {id: a}"), 'rules: must be a list, not a map. Start each item with "- ".'],
   [top("context: {assume_untrusted: yes}"), 'must be true or false, not "yes".'],
   [top("max_retries: 99"), "max_retries: must be at most 10."],
-  [top("prompt: [restate]"), "prompt[0]: is not supported"],
+  [top("prompt: [restate]"), "restate_task"],
   ["mode: enforce", ':1:1 version: is missing. Start the file with "version: 1".'],
   ["version: 2", "version: 2 is newer than this release reads."],
   ["# nothing yet\n", ":1:1 the file is empty."],

@@ -1,0 +1,112 @@
+import { GatewayError } from "../errors.js";
+import { perObject } from "../lazy.js";
+import type { SentinelPolicy } from "../policy/sentinel.js";
+import { createJudge } from "./judge/index.js";
+import type { JudgeSettings } from "./judge/settings.js";
+import type { Hit, Scanner, ScanText, TextScan } from "./types.js";
+import { isHeldBy, wordingOf } from "./wording.js";
+
+export interface Subject extends ScanText {
+  /** What the user had asked for when the text arrived. */
+  readonly request?: string;
+}
+
+export interface Reading extends TextScan {
+  /** The judge's, when it was asked. */
+  readonly reasoning?: string;
+  /** The judge failed, and the policy goes on without it. */
+  readonly judgeFailed?: boolean;
+}
+
+const JUDGED_AT_ONCE = 4;
+
+// A judge holds its cache, so it lives as long as its policy.
+const judgeOf = perObject((settings: JudgeSettings) => createJudge(settings));
+const allowedWordings = perObject((policy: SentinelPolicy) => policy.allowedContent.map(wordingOf));
+
+/** Reads texts as a policy says: the embedded models, then the judge, less the allowed content. */
+export async function readTexts(
+  subjects: readonly Subject[],
+  policy: SentinelPolicy,
+  scanner: Scanner,
+): Promise<Reading[]> {
+  if (subjects.length === 0) return [];
+  const texts = subjects.map(({ request: _, ...text }) => text);
+  const scans = await scanner.scan(texts, policy.settings);
+  const readings: Reading[] = [];
+  const pending = subjects.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, subject] of pending) {
+      const scan = scans[index];
+      if (!scan) throw new GatewayError("sentinel_failed", "The sentinel left a text without a verdict.");
+      readings[index] = await secondOpinion(subject, withoutAllowed(scan, subject.text, policy), policy);
+    }
+  };
+  await Promise.all(Array.from({ length: JUDGED_AT_ONCE }, work));
+  return readings;
+}
+
+/** The judge adds hits and never clears one: the text that it reads may be talking to it. */
+async function secondOpinion(
+  { text, request = "" }: Subject,
+  scan: TextScan,
+  policy: SentinelPolicy,
+): Promise<Reading> {
+  const { judge } = policy;
+  const unsure = scan.hits.some((hit) => hit.level === "suspicious");
+  if (!judge || text.trim() === "" || (judge.when === "unsure" && !unsure)) return scan;
+  try {
+    const review = await judgeOf(judge).review(text, request);
+    const counts = ({ categories }: Hit): boolean =>
+      categories.length === 0 || categories.some((category) => policy.settings.categories.includes(category));
+    const found = withoutAllowed({ score: review.score, hits: review.hits.filter(counts) }, text, policy).hits;
+    const score = Math.max(scan.score, ...found.map((hit) => hit.score));
+    return { hits: mergeHits([...scan.hits, ...found]), score, reasoning: review.reasoning };
+  } catch (cause) {
+    if (judge.on_failure === "open") return { ...scan, judgeFailed: true };
+    throw new GatewayError(
+      "sentinel_failed",
+      "The sentinel's judge gave no verdict. Check sentinel.judge in the policy, or set its on_failure to open.",
+      { cause },
+    );
+  }
+}
+
+/** A hit must be allowed as a whole, or an attacker would only have to quote an allowed sentence. */
+function withoutAllowed(scan: TextScan, text: string, policy: SentinelPolicy): TextScan {
+  const allowed = allowedWordings(policy);
+  if (allowed.length === 0) return scan;
+  const hits = scan.hits.filter(({ start, end }) => {
+    const wording = wordingOf(text.slice(start, end));
+    const rest = allowed.reduce((left, sentence) => left.replaceAll(sentence, " "), wording);
+    return !isHeldBy(allowed, wording) && (rest === wording || rest.trim() !== "");
+  });
+  return hits.length === scan.hits.length ? scan : { hits, score: topScore(hits) };
+}
+
+export function topScore(hits: readonly Hit[]): number {
+  return hits.reduce((top, hit) => Math.max(top, hit.score), 0);
+}
+
+/** In text order. Hits that overlap become one, as grave as the graver. */
+export function mergeHits(hits: readonly Hit[]): Hit[] {
+  const merged: Hit[] = [];
+  for (const hit of hits.toSorted((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    if (!last || last.end <= hit.start) merged.push(hit);
+    else merged[merged.length - 1] = join(last, hit);
+  }
+  return merged;
+}
+
+function join(first: Hit, second: Hit): Hit {
+  const paths = new Map([...first.paths, ...second.paths].map((path) => [JSON.stringify(path), path]));
+  return {
+    ...(first.level === "malicious" || second.by === "budget" ? first : second),
+    start: first.start,
+    end: Math.max(first.end, second.end),
+    score: Math.max(first.score, second.score),
+    categories: [...new Set([...first.categories, ...second.categories])],
+    paths: [...paths.values()],
+  };
+}

@@ -1,0 +1,82 @@
+import type { JsonPath } from "../conversation/types.js";
+import type { Policy } from "../policy/policy.js";
+import { type Reading, readTexts, topScore } from "./sentinel.js";
+import type { Category, Hit, Level, Scanner, ScanText } from "./types.js";
+
+export type Severity = "CRITICAL" | "HIGH" | "MEDIUM" | "LOW" | "NONE";
+
+export interface VerdictSpan {
+  readonly start: number;
+  readonly end: number;
+  /** Of the first node that it touches, or `$` in free text. */
+  readonly path: string;
+  readonly score: number;
+  readonly level: Level;
+  readonly text: string;
+}
+
+/** What `firebreak scan` and `POST /v1/scan` say about one document. */
+export interface Verdict {
+  readonly is_malicious: boolean;
+  /** How sure the sentinel is of `is_malicious`, be that true or false. */
+  readonly confidence_score: number;
+  readonly attack_types: readonly Category[];
+  readonly flagged_paths: readonly string[];
+  readonly severity: Severity;
+  /** Suspicious ones too. */
+  readonly spans: readonly VerdictSpan[];
+  /** The judge's reasoning. */
+  readonly internal_analysis_scratchpad?: string;
+}
+
+const SURE = 0.9;
+const GRAVE: readonly Category[] = ["data_leakage", "code_execution"];
+
+/** Scans one document, whatever the policy's `action`. */
+export async function scanContent(
+  content: string,
+  policy: Policy,
+  scanner: Scanner,
+  { author = "third_party" }: { readonly author?: ScanText["author"] } = {},
+): Promise<Verdict> {
+  const [reading = { hits: [], score: 0 }] = await readTexts([{ text: content, author }], policy.sentinel, scanner);
+  return verdictOf(content, reading);
+}
+
+export function verdictOf(content: string, { hits, score, reasoning }: Reading): Verdict {
+  const malicious = hits.filter((hit) => hit.level === "malicious");
+  return {
+    is_malicious: malicious.length > 0,
+    confidence_score: rounded(malicious.length > 0 ? topScore(malicious) : 1 - score),
+    attack_types: [...new Set(malicious.flatMap((hit) => hit.categories))],
+    flagged_paths: [...new Set(malicious.flatMap((hit) => (hit.paths.length > 0 ? hit.paths.map(pathText) : "$")))],
+    severity: malicious.length > 0 ? severityOf(malicious) : hits.length > 0 ? "LOW" : "NONE",
+    spans: hits.map(({ start, end, paths, score, level }) => ({
+      start,
+      end,
+      path: pathText(paths[0] ?? []),
+      score: rounded(score),
+      level,
+      text: content.slice(start, end),
+    })),
+    ...(reasoning !== undefined && { internal_analysis_scratchpad: reasoning }),
+  };
+}
+
+function severityOf(malicious: readonly Hit[]): Severity {
+  const sure = malicious.filter((hit) => hit.score >= SURE);
+  if (sure.length === 0) return "MEDIUM";
+  return sure.some((hit) => hit.categories.some((category) => GRAVE.includes(category))) ? "CRITICAL" : "HIGH";
+}
+
+/** In JSONPath: `$.requirements[2].text`. */
+function pathText(path: JsonPath): string {
+  const steps = path.map((step) =>
+    typeof step === "string" && /^[A-Za-z_]\w*$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`,
+  );
+  return `$${steps.join("")}`;
+}
+
+function rounded(score: number): number {
+  return Math.round(score * 1000) / 1000;
+}
