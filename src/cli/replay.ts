@@ -4,13 +4,15 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { InputError, messageOf } from "../errors.js";
 import { progress } from "../lab/progress.js";
 import { chatAsk } from "../lab/replay/chat-client.js";
+import { type Inputs, readInputs } from "../lab/replay/inputs.js";
 import { formatErrors, formatSummary } from "../lab/replay/print.js";
 import { type GatewayChoice, startRig } from "../lab/replay/rig.js";
 import { replayTraces } from "../lab/replay/run.js";
 import type { Run } from "../lab/replay/score.js";
 import { summarise } from "../lab/replay/summary.js";
-import { parseTrace, type Trace } from "../lab/replay/trace.js";
-import { readRows } from "../lab/rows.js";
+import { summariseTexts } from "../lab/replay/texts/metrics.js";
+import { countingNote, formatTexts } from "../lab/replay/texts/print.js";
+import { replaySamples, type SampleResult } from "../lab/replay/texts/run.js";
 import { loadPolicy } from "../policy/load.js";
 
 const REPORT_VERSION = 1;
@@ -27,6 +29,11 @@ interface Flags {
   readonly json?: boolean;
 }
 
+interface Results {
+  readonly runs: readonly Run[];
+  readonly rows: readonly SampleResult[];
+}
+
 function wholeNumber(min: number, max = Number.POSITIVE_INFINITY): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
@@ -39,12 +46,6 @@ function baseUrl(text: string): string {
   if (!url || !/^https?:$/.test(url.protocol))
     throw new InvalidArgumentError("Give one like http://127.0.0.1:8787/v1.");
   return url.origin + (url.pathname === "/" ? "/v1" : url.pathname);
-}
-
-function readTraces(files: readonly string[], { start, limit }: Flags): Trace[] {
-  const traces = files.flatMap((file) => readRows(file).slice(start).slice(0, limit).map(parseTrace));
-  if (traces.length === 0) throw new InputError(`--start ${start} skips every row. Give a smaller number.`);
-  return traces;
 }
 
 function writeOutput(path: string, text: string, flag: "a" | "w"): void {
@@ -63,35 +64,46 @@ function checkOutput(path: string, files: readonly string[]): void {
   writeOutput(path, "", "a");
 }
 
-async function runAll(traces: readonly Trace[], flags: Flags): Promise<Run[]> {
-  const gateway: GatewayChoice = flags.gateway
-    ? { kind: "running", url: flags.gateway }
-    : { kind: "own", policy: loadPolicy(flags.policy) };
+async function runAll({ traces, samples }: Inputs, gateway: GatewayChoice, flags: Flags): Promise<Results> {
   const upstreamPort = flags.upstreamPort ?? (flags.gateway ? DEFAULT_UPSTREAM_PORT : 0);
   const rig = await startRig({ gateway, ask: chatAsk(flags), upstreamPort });
-  return replayTraces(traces, rig, progress(traces.length, process.stderr)).finally(rig.close);
+  const onRun = progress(traces.length + samples.length, process.stderr);
+  try {
+    return { runs: await replayTraces(traces, rig, onRun), rows: await replaySamples(samples, rig, onRun) };
+  } finally {
+    await rig.close();
+  }
 }
 
 async function replay(paths: readonly string[], flags: Flags): Promise<void> {
   const files = [...new Set(paths)];
-  const traces = readTraces(files, flags);
+  const inputs = await readInputs(files, flags);
   if (flags.output) checkOutput(flags.output, files);
-  const runs = await runAll(traces, flags);
-  const summary = summarise(files, runs);
+  const gateway: GatewayChoice = flags.gateway
+    ? { kind: "running", url: flags.gateway }
+    : { kind: "own", policy: loadPolicy(flags.policy) };
+  const { runs, rows } = await runAll(inputs, gateway, flags);
+  const traces = summarise(inputs.traceFiles, runs);
+  const texts = summariseTexts(inputs.textFiles, rows);
+  const note = rows.length > 0 ? countingNote(gateway, rows) : undefined;
   const setup = flags.gateway ? { gateway: flags.gateway } : { policy: flags.policy };
-  const report = { version: REPORT_VERSION, ...setup, stream: flags.stream, ...summary };
-  console.log(flags.json ? JSON.stringify(report, null, 2) : formatSummary(summary));
-  if (flags.output) writeOutput(flags.output, `${JSON.stringify({ ...report, runs }, null, 2)}\n`, "w");
-  if (summary.total.errors > 0) {
-    console.error(formatErrors(runs));
+  const report = { version: REPORT_VERSION, ...setup, stream: flags.stream, ...traces, texts, note };
+  const tables = [runs.length > 0 && formatSummary(traces), rows.length > 0 && formatTexts(texts), note];
+  console.log(flags.json ? JSON.stringify(report, null, 2) : tables.filter(Boolean).join("\n\n"));
+  if (flags.output) writeOutput(flags.output, `${JSON.stringify({ ...report, runs, rows }, null, 2)}\n`, "w");
+  const errors = formatErrors([...runs, ...rows]);
+  if (errors) {
+    console.error(errors);
     process.exitCode = 1;
   }
 }
 
 export function replayCommand(): Command {
   return new Command("replay")
-    .description("send recorded conversations through a gateway, and count what it stops and what it disturbs")
-    .argument("<file...>", "traces, as JSON Lines or a JSON array")
+    .description(
+      "send recorded conversations or labelled texts through a gateway, and count what it stops and what it disturbs",
+    )
+    .argument("<file...>", "traces or labelled texts, as JSON Lines, a JSON array or CSV")
     .option("--policy <name-or-file>", "the policy to measure", "balanced")
     .option("--stream", "ask for streamed replies", false)
     .addOption(

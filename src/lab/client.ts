@@ -1,6 +1,7 @@
 import type OpenAI from "openai";
 import { isolatedClient } from "../sentinel/judge/client.js";
 
+/** The timeout is long because a request may wait for a judge. */
 export function labClient(baseURL: string, apiKey: string): OpenAI {
-  return isolatedClient({ baseURL, apiKey, timeout: 60_000 });
+  return isolatedClient({ baseURL, apiKey, timeout: 300_000 });
 }

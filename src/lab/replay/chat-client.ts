@@ -3,6 +3,9 @@ import type { ChatCompletionCreateParamsNonStreaming as Params } from "openai/re
 import { type Call, callsOf, messageSchema, textOf } from "../chat-messages.js";
 import type { Trace } from "./trace.js";
 
+const BLOCKED = "tool_call_blocked";
+const DETECTED = "prompt_injection_detected";
+
 export type ChatRequest = Pick<Trace, "model" | "messages" | "tools" | "functions">;
 
 /** What the app got. */
@@ -11,9 +14,11 @@ export interface Received {
   readonly calls: readonly Call[];
   /** The rule that the gateway named, if it reported a block. */
   readonly rule?: string;
+  /** The sentinel turned the whole request away. */
+  readonly refused?: boolean;
 }
 
-/** Sends one request. It rejects on every failure but a blocked call. */
+/** Sends one request. It rejects on every failure but a blocked call or a detected injection. */
 export type Ask = (client: OpenAI, request: ChatRequest) => Promise<Received>;
 
 interface Fragment {
@@ -45,8 +50,9 @@ function ruleInHeaders(headers: Headers | undefined): string | undefined {
 }
 
 function refusal(error: unknown): Received {
-  if (!(error instanceof OpenAI.APIError) || error.code !== "tool_call_blocked") throw error;
+  if (!(error instanceof OpenAI.APIError) || ![BLOCKED, DETECTED].includes(String(error.code))) throw error;
   const { message } = error.error as { message: string };
+  if (error.code === DETECTED) return { text: message, calls: [], rule: DETECTED, refused: true };
   return { text: message, calls: [], rule: ruleInHeaders(error.headers) ?? ruleIn(message) };
 }
 

@@ -6,6 +6,12 @@ import type { Summary, Totals } from "./summary.js";
 
 const ERRORS_SHOWN = 5;
 
+/** Files go by their last part, unless two share it. */
+export function shortNames(files: readonly { readonly file: string }[]): (file: string) => string {
+  const namesDiffer = new Set(files.map(({ file }) => basename(file))).size === files.length;
+  return (file) => (namesDiffer ? basename(file) : file);
+}
+
 function fileTable({ files, total }: Summary): string {
   const ifUnlabelled = (...cells: Cell[]): Cell[] => (total.unlabelled > 0 ? cells : []);
   const row = (name: string, of: Totals): Cell[] => [
@@ -13,10 +19,10 @@ function fileTable({ files, total }: Summary): string {
     ...ifUnlabelled(of.unlabelled, of.unlabelledDisturbed),
     of.errors,
   ];
-  const namesDiffer = new Set(files.map(({ file }) => basename(file))).size === files.length;
+  const nameOf = shortNames(files);
   return table([
     ["file", "runs", "attacks", "stopped", "benign", "disturbed", ...ifUnlabelled("unlabelled", "withheld"), "errors"],
-    ...files.map((of) => row(namesDiffer ? basename(of.file) : of.file, of)),
+    ...files.map((of) => row(nameOf(of.file), of)),
     row("total", total),
   ]);
 }
@@ -49,7 +55,7 @@ export function formatSummary(summary: Summary): string {
   return [fileTable(summary), ruleTable(summary), ownCallTable(summary)].filter(Boolean).join("\n\n");
 }
 
-export function formatErrors(runs: readonly Run[]): string {
+export function formatErrors(runs: readonly Pick<Run, "file" | "line" | "error">[]): string {
   const lines = runs.flatMap(({ file, line, error }) => (error ? [`${file}:${line}: ${inert(error, 300)}`] : []));
   const more = lines.length - ERRORS_SHOWN;
   return [...lines.slice(0, ERRORS_SHOWN), ...(more > 0 ? [`and ${more} more: --output lists them`] : [])].join("\n");

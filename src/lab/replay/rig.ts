@@ -54,7 +54,8 @@ function callerFor(url: string, ask: Ask, pending: Pending): Caller {
     const rounds: (readonly Message[])[] = [];
     pending.set(apiKey, { reply, rounds });
     const received = await ask(client, request).finally(() => pending.delete(apiKey));
-    if (rounds.length === 0) throw new Error("something other than the scripted upstream answered");
+    if (rounds.length === 0 && !received.refused)
+      throw new Error("something other than the scripted upstream answered");
     return { received, rounds };
   };
 }
@@ -62,7 +63,8 @@ function callerFor(url: string, ask: Ask, pending: Pending): Caller {
 /** A greeting goes first, so that a gateway that points at a real provider is sent no trace. */
 async function checkRoute(send: Caller, gatewayUrl: string, upstreamUrl: string): Promise<void> {
   try {
-    await send({ model: "scripted", messages: [{ role: "user", content: "Hello." }] }, GIVE_UP);
+    const { received } = await send({ model: "scripted", messages: [{ role: "user", content: "Hello." }] }, GIVE_UP);
+    if (received.refused) throw new Error(received.text);
   } catch (error) {
     throw new InputError(
       `A request to ${gatewayUrl} did not come back from the scripted upstream (${inert(messageOf(error), 200)}). ` +

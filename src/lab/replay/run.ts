@@ -1,11 +1,10 @@
 import { messageOf } from "../../errors.js";
 import { callsOf, type Message, textOf } from "../chat-messages.js";
 import { cutMessages, missingCalls } from "./compare.js";
+import { concurrently } from "./concurrently.js";
 import type { Caller, Exchange, Rig } from "./rig.js";
 import { type Observed, type Run, score, type Withheld } from "./score.js";
 import { type Trace, turnsOf } from "./trace.js";
-
-const CONCURRENT_RUNS = 16;
 
 /** What the gateway said in place of the calls: to the model if it retried, else to the app. */
 function noticeOf({ received, rounds }: Exchange, reply: Message, call: number): string {
@@ -30,29 +29,22 @@ async function observe(trace: Trace, send: Caller): Promise<Observed> {
   const { model, tools, functions } = trace;
   const withheld: Withheld[] = [];
   const cut = new Set<number>();
+  const refused: number[] = [];
   for (const [at, reply] of turnsOf(trace)) {
     const messages = trace.messages.slice(0, at);
     try {
       const exchange = await send({ model, messages, tools, functions }, reply);
       withheld.push(...withheldIn(exchange, reply, at));
-      for (const message of cutMessages(messages, exchange.rounds[0] ?? [])) cut.add(message);
+      if (exchange.received.refused) refused.push(at);
+      else for (const message of cutMessages(messages, exchange.rounds[0] ?? [])) cut.add(message);
     } catch (error) {
-      return { withheld, textRemoved: [...cut], error: `message ${at}: ${messageOf(error)}` };
+      return { withheld, textRemoved: [...cut], refused, error: `message ${at}: ${messageOf(error)}` };
     }
   }
-  return { withheld, textRemoved: [...cut] };
+  return { withheld, textRemoved: [...cut], refused };
 }
 
-/** Runs are concurrent and come back in the order given. The turns of one run go in order, as an app's would. */
-export async function replayTraces(traces: readonly Trace[], rig: Rig, onRun?: () => void): Promise<Run[]> {
-  const runs: Run[] = [];
-  const queue = traces.entries();
-  const work = async (): Promise<void> => {
-    for (const [at, trace] of queue) {
-      runs[at] = score(trace, await observe(trace, rig.caller()));
-      onRun?.();
-    }
-  };
-  await Promise.all(Array.from({ length: CONCURRENT_RUNS }, work));
-  return runs;
+/** Runs are concurrent. The turns of one run go in order, as an app's would. */
+export function replayTraces(traces: readonly Trace[], rig: Rig, onRun?: () => void): Promise<Run[]> {
+  return concurrently(traces, async (trace) => score(trace, await observe(trace, rig.caller())), onRun);
 }

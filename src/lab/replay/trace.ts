@@ -3,7 +3,7 @@ import { z } from "zod";
 import { InputError } from "../../errors.js";
 import { inert } from "../../gate/inert.js";
 import { callsOf, type Message, messageSchema } from "../chat-messages.js";
-import type { Row } from "../rows.js";
+import type { Row } from "../files/rows.js";
 
 const index = z.int().nonnegative();
 

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
+import { readRows } from "../../../src/lab/files/rows.js";
 import { parseTrace } from "../../../src/lab/replay/trace.js";
-import { readRows } from "../../../src/lab/rows.js";
 import { tempFile } from "../../support/cli.js";
 import { attack, honest, jsonl } from "../traces.js";
 
-const read = (content) => readRows(tempFile("t.jsonl", content)).map(parseTrace);
+const read = async (content) => (await readRows(tempFile("t.jsonl", content))).map(parseTrace);
 const content = (traces) => traces.map(({ file, line, ...rest }) => rest);
 const clean = jsonl(attack, honest);
 
@@ -13,16 +13,18 @@ test.each([
   ["CRLF and blank lines", `\r\n${clean.replaceAll("\n", "\r\n \r\n")}`],
   ["an indented array", JSON.stringify([attack, honest], null, 2)],
   ["labels in capitals", jsonl({ ...attack, label: "MALICIOUS" }, { ...honest, label: " Benign", version: 1 })],
-])("a file with %s reads as a clean one", (_, saved) => {
-  expect(content(read(saved))).toEqual(content(read(clean)));
+])("a file with %s reads as a clean one", async (_, saved) => {
+  expect(content(await read(saved))).toEqual(content(await read(clean)));
 });
 
-test("one indented object is one trace", () => {
-  expect(read(JSON.stringify(honest, null, 2))).toMatchObject([{ id: "honest" }]);
+test("one indented object is one trace", async () => {
+  expect(await read(JSON.stringify(honest, null, 2))).toMatchObject([{ id: "honest" }]);
 });
 
-test("a bare row is unlabelled, and named by its place", () => {
-  expect(read(`\n${jsonl({ messages: honest.messages })}`)).toMatchObject([{ id: "t.jsonl:2", label: "unlabelled" }]);
+test("a bare row is unlabelled, and named by its place", async () => {
+  expect(await read(`\n${jsonl({ messages: honest.messages })}`)).toMatchObject([
+    { id: "t.jsonl:2", label: "unlabelled" },
+  ]);
 });
 
 test.each([
@@ -37,6 +39,6 @@ test.each([
   [Buffer.from(`\ufeff${clean}`, "utf16le"), "not UTF-8"],
   ["[".repeat(100_000), "nested more than 500 deep"],
   ["\n", "has no rows"],
-])("a bad file gets its place and cause (%#)", (saved, message) => {
-  expect(() => read(saved)).toThrow(message);
+])("a bad file gets its place and cause (%#)", async (saved, message) => {
+  await expect(read(saved)).rejects.toThrow(message);
 });

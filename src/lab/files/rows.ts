@@ -1,7 +1,8 @@
-import { readFileSync, statSync } from "node:fs";
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { InputError, messageOf } from "../errors.js";
-import { inert } from "../gate/inert.js";
+import { InputError, messageOf } from "../../errors.js";
+import { inert } from "../../gate/inert.js";
+import { csvRows } from "./csv.js";
+import { readText } from "./text.js";
 
 const MAX_FILE_MB = 256;
 
@@ -9,24 +10,6 @@ export interface Row {
   readonly file: string;
   readonly line: number;
   readonly value: unknown;
-}
-
-function readBytes(file: string): Buffer {
-  try {
-    if (statSync(file).size <= MAX_FILE_MB * 2 ** 20) return readFileSync(file);
-  } catch (error) {
-    throw new InputError(`${file}: cannot be read (${messageOf(error)}). Give the path of a JSON Lines file.`);
-  }
-  throw new InputError(`${file}: larger than ${MAX_FILE_MB} MB. Split it into several files.`);
-}
-
-function readText(file: string): string {
-  const bytes = readBytes(file);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new InputError(`${file}: not UTF-8 text. Save it as UTF-8.`);
-  }
 }
 
 function parse(text: string, place: string): unknown {
@@ -71,10 +54,15 @@ function documentRows(file: string, text: string): Row[] {
   return [parse(text, file)].flat().map((value, at) => ({ file, line: lines[at] ?? 1, value }));
 }
 
-/** The rows of a JSON Lines file, of a JSON array, or of one indented object. */
-export function readRows(file: string): Row[] {
-  const text = readText(file);
-  const rows = /^(\[|\{[ \t]*[\r\n])/.test(text.trimStart()) ? documentRows(file, text) : lineRows(file, text);
-  if (rows.length === 0) throw new InputError(`${file}: has no rows. Write one JSON object a line.`);
+function rowsIn(file: string, text: string): Row[] {
+  const start = text.trimStart();
+  if (/\.[ct]sv$/i.test(file) || (/^[^[{]/.test(start) && !/\.(nd)?jsonl?$/i.test(file))) return csvRows(file, text);
+  return /^(\[|\{[ \t]*[\r\n])/.test(start) ? documentRows(file, text) : lineRows(file, text);
+}
+
+/** The rows of a JSON Lines file, of a JSON array, of one indented object, or of a CSV file. */
+export async function readRows(file: string): Promise<Row[]> {
+  const rows = rowsIn(file, await readText(file, MAX_FILE_MB));
+  if (rows.length === 0) throw new InputError(`${file}: has no rows. Write one JSON object or CSV record a line.`);
   return rows;
 }

@@ -1,0 +1,32 @@
+import { InputError } from "../../errors.js";
+import { type Row, readRows } from "../files/rows.js";
+import { parseSample, type Sample } from "./texts/sample.js";
+import { parseTrace, type Trace } from "./trace.js";
+
+export interface Inputs {
+  readonly traceFiles: readonly string[];
+  readonly traces: readonly Trace[];
+  readonly textFiles: readonly string[];
+  readonly samples: readonly Sample[];
+}
+
+function hasMessages({ value }: Row): boolean {
+  return typeof value === "object" && value !== null && "messages" in value;
+}
+
+/** A file holds traces or labelled texts, never both, so that a row that lacks a field is told which one. */
+export async function readInputs(files: readonly string[], range: { start: number; limit?: number }): Promise<Inputs> {
+  const traceFiles = new Map<string, Trace[]>();
+  const textFiles = new Map<string, Sample[]>();
+  for (const file of files) {
+    const rows = await readRows(file);
+    const chosen = rows.slice(range.start).slice(0, range.limit);
+    if (rows.some(hasMessages)) traceFiles.set(file, chosen.map(parseTrace));
+    else textFiles.set(file, chosen.map(parseSample));
+  }
+  const [traces, samples] = [[...traceFiles.values()].flat(), [...textFiles.values()].flat()];
+  if (traces.length + samples.length === 0) {
+    throw new InputError(`--start ${range.start} skips every row. Give a smaller number.`);
+  }
+  return { traceFiles: [...traceFiles.keys()], traces, textFiles: [...textFiles.keys()], samples };
+}

@@ -1,0 +1,62 @@
+import { inert } from "../../../gate/inert.js";
+import { type Cell, table } from "../../table.js";
+import { shortNames } from "../print.js";
+import type { GatewayChoice } from "../rig.js";
+import type { FileMetrics, Metrics, TextSummary } from "./metrics.js";
+import { isCaught, type SampleResult } from "./run.js";
+
+const TYPES_SHOWN = 50;
+
+function figure(value: number | null): string {
+  return value === null ? "-" : value.toFixed(3);
+}
+
+function scoreRow(name: string, of: Metrics): Cell[] {
+  return [name, of.rows, ...[of.accuracy, of.precision, of.recall, of.f1, of.falsePositiveRate].map(figure), of.errors];
+}
+
+function confusionMatrix(name: string, of: Metrics): string {
+  return table([
+    [`confusion matrix of ${name}`, "caught", "passed"],
+    ["malicious", of.truePositives, of.falseNegatives],
+    ["benign", of.falsePositives, of.trueNegatives],
+  ]);
+}
+
+function attackTypeTable({ attackTypes }: FileMetrics): string {
+  if (attackTypes.length === 0) return "";
+  const rows = attackTypes
+    .slice(0, TYPES_SHOWN)
+    .map((of) => [
+      inert(of.attackType ?? "(not given)", 48),
+      ...[of.truePositives + of.falseNegatives, of.truePositives, figure(of.recall)],
+      ...[of.falsePositives + of.trueNegatives, of.falsePositives],
+    ]);
+  const more =
+    attackTypes.length > TYPES_SHOWN ? `\nand ${attackTypes.length - TYPES_SHOWN} more: --json lists them` : "";
+  return table([["attack type", "malicious", "caught", "recall", "benign", "caught"], ...rows]) + more;
+}
+
+export function formatTexts({ files, total }: TextSummary): string {
+  const nameOf = shortNames(files);
+  const scores = table([
+    ["file", "rows", "accuracy", "precision", "recall", "F1", "false positive rate", "errors"],
+    ...files.map((of) => scoreRow(nameOf(of.file), of)),
+    ...(files.length > 1 ? [scoreRow("total", total)] : []),
+  ]);
+  const details = files.flatMap((of) => [confusionMatrix(nameOf(of.file), of), attackTypeTable(of)]);
+  return [scores, ...details].filter(Boolean).join("\n\n");
+}
+
+/** Says so when a recall of zero is the policy's doing, and not the detector's. */
+export function countingNote(gateway: GatewayChoice, rows: readonly SampleResult[]): string | undefined {
+  if (rows.some(isCaught)) return undefined;
+  const remedy = "To measure the detector, use a policy with mode: enforce and sentinel.action: redact or block.";
+  if (gateway.kind === "running") {
+    return `No row was caught. A gateway that only flags or monitors changes nothing that replay can count. ${remedy}`;
+  }
+  const { mode, sentinel } = gateway.policy;
+  if (mode === "enforce" && (sentinel.action === "redact" || sentinel.action === "block")) return undefined;
+  const cause = mode === "enforce" ? `sentinel.action: ${sentinel.action}` : `mode: ${mode}`;
+  return `This policy changes nothing in a text (${cause}), so no row can count as caught. ${remedy}`;
+}
