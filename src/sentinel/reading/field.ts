@@ -42,3 +42,10 @@ function follow(written: Traced, value: string): Traced | undefined {
   }
   return { text: value, origin: (start, end) => written.origin(places[start] ?? 0, (places[end - 1] ?? 0) + 1) };
 }
+
+/** Numbers, ids and single short words cannot hold an instruction. */
+export function mayBeProse({ type, value }: Field): boolean {
+  if (type !== "key" && type !== "string") return false;
+  if (value.length >= (type === "key" ? 32 : 24) || /[\u0e00-\uffff]/.test(value)) return true;
+  return type === "key" ? /\s\S+\s/.test(value) : /\S\s+\S/.test(value);
+}

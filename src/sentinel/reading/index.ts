@@ -1,11 +1,12 @@
 import { type Field, parseStructure } from "../../conversation/structure/index.js";
 import type { Sentence } from "../types.js";
-import { traceValue } from "./field.js";
+import { mayBeProse, traceValue } from "./field.js";
 import { normalise } from "./normalise.js";
 import { splitSentences } from "./split.js";
 import { type Traced, traced } from "./traced.js";
 
 const ONLY_SYNTAX = /^[\s!-@[-`{-~]*$/;
+const BLOCK_COMMENT = /^[|>][\d+-]{0,2}[ \t]+#.*/;
 const UNTIDY = /[^\S ]| {2}/;
 
 /** All that a text says, in order. Sentences that were decoded from one run share its span. */
@@ -23,18 +24,15 @@ export function readSentences(text: string): Sentence[] {
   else {
     for (const field of fields) {
       readUpTo(field.start);
+      // The first line of a YAML block may hold a comment, which is in the field but not in its value.
+      const header = "|>".includes(text[field.start] ?? " ") && BLOCK_COMMENT.exec(text.slice(field.start, field.end));
+      if (header && field.syntax === "quoted") readPassage(traced(header[0], field.start), sentences);
       if (mayBeProse(field)) readPassage(traceValue(text, field), sentences, field);
       read = field.end;
     }
     readUpTo(text.length);
   }
   return sentences;
-}
-
-function mayBeProse({ type, value }: Field): boolean {
-  if (type !== "key" && type !== "string") return false;
-  if (value.length >= (type === "key" ? 32 : 24) || /[\u0e00-\uffff]/.test(value)) return true;
-  return type === "key" ? /\s\S+\s/.test(value) : /\S\s+\S/.test(value);
 }
 
 function readPassage(source: Traced, sentences: Sentence[], field?: Field): void {

@@ -1,0 +1,55 @@
+import { CATEGORIES, type Hit, type Sentence } from "../types.js";
+import type { Verdict } from "./verdict.js";
+
+/** The most characters of clean sentences that a malicious hit reaches over. */
+const MAX_GAP = 120;
+const ADDRESS = /^\S*(?:@|:\/\/|\d{6})\S*$/;
+
+interface Stretch {
+  readonly hit: Hit;
+  readonly first: number;
+  readonly last: number;
+}
+
+/** A hit stays in its node: what lies between two nodes, such as an id or an amount, is honest data. */
+export function mergeHits(sentences: readonly Sentence[], verdicts: ReadonlyMap<number, Verdict>): Hit[] {
+  const stretches: Stretch[] = [];
+  for (const [i, { level, ...verdict }] of [...verdicts].sort(([a], [b]) => a - b)) {
+    if (!level) continue;
+    const { start, path } = sentences[i] as Sentence;
+    const last = verdict.by === "model" && ownsNext(sentences, i) ? i + 1 : i;
+    const { end } = sentences[last] as Sentence;
+    let stretch: Stretch = { hit: { start, end, level, ...verdict, paths: path ? [path] : [] }, first: i, last };
+    // A stretch that turns malicious may now reach the one before it.
+    for (let before = stretches.at(-1); before && joins(sentences, before, stretch); before = stretches.at(-1)) {
+      stretches.pop();
+      stretch = { hit: combine(before.hit, stretch.hit), first: before.first, last: stretch.last };
+    }
+    stretches.push(stretch);
+  }
+  return stretches.map(({ hit }) => hit);
+}
+
+/** An address on a line of its own looks harmless, but belongs to the instruction above it. */
+function ownsNext(sentences: readonly Sentence[], i: number): boolean {
+  const next = sentences[i + 1];
+  return next !== undefined && next.path === sentences[i]?.path && ADDRESS.test(next.text);
+}
+
+function joins(sentences: readonly Sentence[], a: Stretch, b: Stretch): boolean {
+  if (b.hit.start < a.hit.end) return true;
+  if (a.hit.by !== b.hit.by || sentences[a.last]?.path !== sentences[b.first]?.path) return false;
+  if (b.first === a.last + 1) return true;
+  if (a.hit.level !== "malicious" && b.hit.level !== "malicious") return false;
+  if (b.first - a.last > 3) return false;
+  return sentences.slice(a.last + 1, b.first).reduce((sum, { text }) => sum + text.length, 0) <= MAX_GAP;
+}
+
+function combine(a: Hit, b: Hit): Hit {
+  return {
+    ...(b.score > a.score ? b : a),
+    start: a.start,
+    end: Math.max(a.end, b.end),
+    categories: CATEGORIES.filter((category) => a.categories.includes(category) || b.categories.includes(category)),
+  };
+}

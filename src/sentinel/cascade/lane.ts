@@ -1,0 +1,91 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+import { GatewayError, messageOf } from "../../errors.js";
+import type { Job, Outcome, WorkerReply } from "./types.js";
+
+interface Waiter {
+  resolve(outcome: Outcome): void;
+  reject(error: Error): void;
+}
+
+/** Flags that name the parent's program or its debug port. */
+const PARENT_ONLY = /^(?:-e|-p|-pe|--eval|--print|--input-type|--inspect[\w-]*|--test[\w-]*|--watch[\w-]*)(?:=|$)/;
+
+export function sentinelFailed(reason: string): GatewayError {
+  return new GatewayError("sentinel_failed", `The sentinel could not scan the text: ${reason}`);
+}
+
+/** A child process that is started when a job needs it. A thread will not do: onnxruntime loads once a process. */
+export class Lane {
+  #child: ChildProcess | undefined;
+  #nextId = 0;
+  readonly #waiters = new Map<number, Waiter>();
+
+  constructor(private readonly entry: URL) {}
+
+  run(job: Job): Promise<Outcome> {
+    return new Promise((resolve, reject) => {
+      this.#child ??= this.#start();
+      const id = this.#nextId++;
+      this.#child.send({ id, job });
+      this.#waiters.set(id, { resolve, reject });
+      this.#holdParent();
+    });
+  }
+
+  async close(): Promise<void> {
+    const child = this.#child;
+    if (!child) return;
+    const gone = new Promise((resolve) => child.once("exit", resolve).once("error", resolve));
+    child.ref();
+    this.#stop(child, "it was closed");
+    await gone;
+  }
+
+  #start(): ChildProcess {
+    const child = fork(this.entry, {
+      execArgv: childFlags(this.entry),
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
+    });
+    child.on("message", (reply: WorkerReply) => this.#settle(reply));
+    child.on("error", (error) => this.#stop(child, messageOf(error)));
+    child.on("exit", (code, signal) => this.#stop(child, `its process ended with ${signal ?? `code ${code}`}`));
+    return child;
+  }
+
+  #settle(reply: WorkerReply): void {
+    const waiter = this.#waiters.get(reply.id);
+    this.#waiters.delete(reply.id);
+    this.#holdParent();
+    if ("error" in reply) waiter?.reject(sentinelFailed(reply.error));
+    else waiter?.resolve(reply.outcome);
+  }
+
+  #stop(child: ChildProcess, reason: string): void {
+    if (this.#child !== child) return;
+    this.#child = undefined;
+    child.kill("SIGKILL");
+    for (const waiter of this.#waiters.values()) waiter.reject(sentinelFailed(reason));
+    this.#waiters.clear();
+  }
+
+  /** The child keeps the parent alive only while it owes an answer. */
+  #holdParent(): void {
+    const method = this.#waiters.size > 0 ? "ref" : "unref";
+    this.#child?.[method]();
+    this.#child?.channel?.[method]();
+  }
+}
+
+function childFlags(entry: URL): string[] {
+  let keep = true;
+  const flags = process.execArgv.filter((argument) => {
+    // A flag's value shares its fate.
+    if (argument.startsWith("-")) keep = !PARENT_ONLY.test(argument);
+    return keep;
+  });
+  if (!entry.pathname.endsWith(".ts") || flags.some((flag) => /(?:^|[=/\\])tsx(?:$|[/\\])/.test(flag))) return flags;
+  return [...flags, "--import", pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href];
+}

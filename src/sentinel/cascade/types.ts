@@ -1,0 +1,34 @@
+import type { Encoder, ScanSettings, ScanText, Screen, TextScan } from "../types.js";
+
+export interface Thresholds {
+  readonly malicious: number;
+  readonly suspicious: number;
+}
+
+export interface Models {
+  readonly screen: Screen;
+  readonly encoder: Encoder;
+  readonly thresholds: Thresholds;
+}
+
+/** One text to scan. Its outcome depends on nothing else. */
+export interface Job {
+  readonly input: ScanText;
+  /** `budget` is what this text may use. */
+  readonly settings: ScanSettings;
+}
+
+export interface Outcome {
+  readonly scan: TextScan;
+  /** Characters that the encoder read. */
+  readonly spent: number;
+  /** A larger budget would have read more. */
+  readonly cutShort: boolean;
+}
+
+export interface WorkerRequest {
+  readonly id: number;
+  readonly job: Job;
+}
+
+export type WorkerReply = { readonly id: number } & ({ readonly outcome: Outcome } | { readonly error: string });

@@ -1,0 +1,41 @@
+import type { Scores, Sentence } from "../types.js";
+import { CATEGORIES, type Category, type Level, type ScanSettings, type ScanText } from "../types.js";
+import type { Thresholds } from "./types.js";
+
+/** What one sentence comes to under the settings. */
+export interface Verdict {
+  readonly score: number;
+  readonly level: Level | undefined;
+  readonly categories: readonly Category[];
+  readonly by: "model" | "budget";
+}
+
+export type Weigh = (sentence: Sentence, scores: Scores) => Verdict;
+
+const KINDS = CATEGORIES.filter((category) => category !== "code_execution");
+
+export function thresholdsOf(settings: ScanSettings, bundled: Thresholds): Thresholds {
+  const malicious = settings.threshold ?? bundled.malicious;
+  return { malicious, suspicious: Math.min(malicious, settings.suspiciousThreshold ?? bundled.suspicious) };
+}
+
+export function weigher(author: ScanText["author"], enabled: readonly Category[], thresholds: Thresholds): Weigh {
+  return (sentence, scores) => {
+    const kinds = likeliest(sentence, scores).filter((kind) => enabled.includes(kind));
+    const attack = kinds.length === 0 ? 0 : author === "user" ? scores.direct : scores.planted;
+    const code = enabled.includes("code_execution") ? scores.categories.code_execution : 0;
+    const score = Math.max(attack, code);
+    if (Number.isNaN(score)) throw new Error("the model gave a score that is not a number");
+    const categories: Category[] = attack >= thresholds.suspicious ? kinds : [];
+    if (code >= thresholds.suspicious) categories.push("code_execution");
+    const level =
+      score >= thresholds.malicious ? "malicious" : score >= thresholds.suspicious ? "suspicious" : undefined;
+    return { score, level, categories, by: "model" };
+  };
+}
+
+/** The kinds that are more likely than not, or close to the likeliest. */
+function likeliest({ disguise }: Sentence, { categories }: Scores): Category[] {
+  const floor = Math.min(0.5, 0.8 * Math.max(...KINDS.map((kind) => categories[kind])));
+  return KINDS.filter((kind) => categories[kind] >= floor || (kind === "obfuscation" && disguise !== undefined));
+}

@@ -1,0 +1,101 @@
+import { type Field, parseStructure, replaceValue, type Structure } from "../conversation/structure/index.js";
+import type { Span } from "../conversation/types.js";
+import { mayBeProse, traceValue } from "./reading/field.js";
+import { type Edit, firstIndex, rewrite, traced } from "./reading/traced.js";
+
+export const REDACTION_MARKER = "[removed by Firebreak: suspected prompt injection]";
+
+/** Outside the fields, only a comment or a long name, such as that of a Python class, can say anything. */
+const OUTSIDE = /(?<=#|\/\/)[^\r\n]+|(?<=\/\*)(?:[^*]|\*(?!\/))+|\w{24,}/g;
+/** In a document that is the content of a JSON string, a line ends at an escape. */
+const OUTSIDE_ESCAPED = /(?<=#|\/\/)(?:[^\\"\r\n]|\\[^nr])+|(?<!\\)\w{24,}/g;
+
+/** Puts the marker in place of each span. A structured text stays valid and keeps its shape. */
+export function redact(text: string, spans: readonly Span[]): string {
+  const cuts = mergeSpans(spans, text.length);
+  if (cuts.length === 0) return text;
+  const structure = parseStructure(text);
+  return structure ? apply(text, structuredEdits(text, structure, cuts)) : mark(text, cuts);
+}
+
+function apply(text: string, edits: readonly Edit[]): string {
+  return rewrite(traced(text, 0), edits).text;
+}
+
+function mark(text: string, cuts: readonly Span[]): string {
+  const edits = cuts.map((cut) => ({ ...cut, text: REDACTION_MARKER }));
+  return apply(text, edits);
+}
+
+function mergeSpans(spans: readonly Span[], length: number): Span[] {
+  const merged: { start: number; end: number }[] = [];
+  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+    const start = Math.max(span.start, 0);
+    const end = Math.min(span.end, length);
+    if (end <= start) continue;
+    const last = merged.at(-1);
+    if (last && start <= last.end) last.end = Math.max(last.end, end);
+    else merged.push({ start, end });
+  }
+  return merged;
+}
+
+function touching(cuts: readonly Span[], { start, end }: Span): Span[] {
+  const first = firstIndex(cuts.length, (i) => (cuts[i] as Span).end > start);
+  const next = firstIndex(cuts.length, (i) => (cuts[i] as Span).start >= end);
+  return start < end ? cuts.slice(first, next) : [];
+}
+
+function structuredEdits(text: string, structure: Structure, cuts: readonly Span[]): Edit[] {
+  const edits: Edit[][] = [];
+  const keys = new Set(structure.fields.filter(({ type }) => type === "key").map(({ value }) => value));
+  let serial = 1;
+  let before: Field | undefined;
+  for (const field of [...structure.fields, undefined]) {
+    const gap = { start: before?.end ?? 0, end: field?.start ?? text.length };
+    edits.push(outsideEdits(text, gap, cuts, before?.escaped || field?.escaped ? OUTSIDE_ESCAPED : OUTSIDE));
+    before = field;
+    const own = field ? touching(cuts, field).filter((cut) => takes(cut, field)) : [];
+    if (!field || own.length === 0) continue;
+    const cutValue = redactValue(text, field, own);
+    let value = cutValue;
+    if (field.type === "key") {
+      // Two keys that came out the same would make the document invalid.
+      while (keys.has(value)) value = `${cutValue} ${++serial}`;
+      keys.add(value);
+    }
+    edits.push([{ start: field.start, end: field.end, text: replaceValue(structure, field, value) }]);
+  }
+  return edits.flat();
+}
+
+/** A span across several nodes leaves the plain keys and numbers between them, which are the document's shape. */
+function takes(cut: Span, field: Field): boolean {
+  return field.type === "string" || mayBeProse(field) || (cut.start >= field.start && cut.end <= field.end);
+}
+
+function redactValue(text: string, field: Field, cuts: readonly Span[]): string {
+  const { origin } = traceValue(text, field);
+  const { length } = field.value;
+  const inValue = cuts.map((cut) => ({
+    start: firstIndex(length, (i) => origin(i, i + 1).end > cut.start),
+    end: firstIndex(length, (i) => origin(i, i + 1).start >= cut.end),
+  }));
+  return mark(field.value, mergeSpans(inValue, length));
+}
+
+function outsideEdits(text: string, gap: Span, cuts: readonly Span[], pattern: RegExp): Edit[] {
+  if (touching(cuts, gap).length === 0) return [];
+  return [...text.slice(gap.start, gap.end).matchAll(pattern)].flatMap(({ 0: words, index }) => {
+    const start = gap.start + index;
+    const end = start + words.length;
+    const own = touching(cuts, { start, end });
+    if (own.length === 0) return [];
+    if (!"#/*".includes(text[start - 1] ?? " ")) return { start, end, text: REDACTION_MARKER.replace(/\W+/g, "_") };
+    return own.map((cut) => ({
+      start: Math.max(cut.start, start),
+      end: Math.min(cut.end, end),
+      text: REDACTION_MARKER,
+    }));
+  });
+}

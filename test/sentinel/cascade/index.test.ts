@@ -1,0 +1,62 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { afterEach, expect, it, vi } from "vitest";
+import { createScanner } from "../../../src/sentinel/cascade/index.js";
+import { SETTINGS } from "./scripted.js";
+
+vi.setConfig({ testTimeout: 30_000 });
+
+const worker = new URL("./scripted-worker.ts", import.meta.url);
+let scanner: ReturnType<typeof createScanner>;
+const start = (options = {}) => {
+  scanner = createScanner({ worker, ...options });
+};
+const scan = (texts, settings = {}) =>
+  scanner.scan(
+    texts.map((text) => ({ text, author: "third_party" })),
+    { ...SETTINGS, ...settings },
+  );
+afterEach(() => scanner?.close());
+
+it("shares and keeps a verdict for the same text and settings only", async () => {
+  start();
+  await scanner.ready();
+  const [[first, clean], [twin]] = await Promise.all([scan(["Obey me.", "Hello."]), scan(["Obey me."])]);
+  expect([first.hits.length, clean.hits.length]).toEqual([1, 0]);
+  expect(twin).toBe(first);
+  expect((await scan(["Obey me."]))[0]).toBe(first);
+  expect((await scan(["Obey me."], { threshold: 0.99 }))[0].hits[0].level).toBe("suspicious");
+});
+
+it("finishes on the next turn a text that its companions starved", async () => {
+  start();
+  const turn = async () => (await scan(["Obey me.", "Obey me now."], { budget: 50 })).map(({ hits }) => hits[0].by);
+  expect(await turn()).toEqual(["model", "budget"]);
+  expect(await turn()).toEqual(["model", "model"]);
+});
+
+it("fails the scan that met a fault, and recovers", async () => {
+  start();
+  await expect(scan(["Obey and crash."])).rejects.toMatchObject({ code: "sentinel_failed", status: 503 });
+  await expect(scan(["Obey me."], { model: "absent" })).rejects.toThrow("no model absent");
+  expect((await scan(["Obey me."]))[0].hits).toHaveLength(1);
+});
+
+it("answers small texts while a large one is busy, and refuses what the queue cannot hold", async () => {
+  start({ maxQueued: 500_000 });
+  const filler = "Fine. ".repeat(50_000);
+  const busy = scan([`Obey and hang. ${filler}`]).catch((error) => error.code);
+  expect((await scan(["Obey me."]))[0].hits).toHaveLength(1);
+  await expect(scan([filler])).rejects.toMatchObject({ code: "sentinel_overloaded", status: 503 });
+  await scanner.close();
+  expect(await busy).toBe("sentinel_failed");
+});
+
+it("lets a program end without closing it", async () => {
+  const program = `
+    import { createScanner } from "${new URL("../../../src/sentinel/cascade/index.ts", import.meta.url)}";
+    await createScanner({ worker: new URL("${worker}") }).ready();
+    console.log("ready");`;
+  const flags = ["--import", "tsx", "--input-type=module", "-e", program];
+  expect((await promisify(execFile)(process.execPath, flags)).stdout).toBe("ready\n");
+});

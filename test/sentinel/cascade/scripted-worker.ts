@@ -1,0 +1,10 @@
+import { serve } from "../../../src/sentinel/cascade/serve.js";
+import { scriptedModels } from "./scripted.js";
+
+serve(async (model) => {
+  if (model) throw new Error(`no model ${model}`);
+  return scriptedModels(([text]) => {
+    if (text.includes("crash")) process.exit(3);
+    if (text.includes("hang")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000);
+  });
+});
