@@ -1,0 +1,20 @@
+import { readFileSync } from "node:fs";
+
+/** What training wrote beside the weights. models/README.md explains each value. */
+export interface Manifest {
+  readonly version: 1;
+  readonly thresholds: { readonly malicious: number; readonly suspicious: number };
+  readonly encoder: {
+    readonly outputs: readonly string[];
+    readonly window_length: number;
+    readonly max_tokens: number;
+  };
+}
+
+export function readModelFile(name: string): Buffer {
+  return readFileSync(new URL(`../../../models/${name}`, import.meta.url));
+}
+
+export function readModelJson<T>(name: string): T {
+  return JSON.parse(readModelFile(name).toString()) as T;
+}
