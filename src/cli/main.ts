@@ -5,6 +5,7 @@ import { FirebreakError } from "../errors.js";
 import { demoCommand } from "./demo.js";
 import { policyCommand } from "./policy.js";
 import { replayCommand } from "./replay.js";
+import { scanCommand } from "./scan.js";
 import { serveCommand } from "./serve.js";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json") as Record<string, string>;
@@ -13,6 +14,7 @@ const program = new Command("firebreak")
   .description(String(description))
   .version(String(version))
   .addCommand(serveCommand())
+  .addCommand(scanCommand())
   .addCommand(replayCommand())
   .addCommand(policyCommand())
   .addCommand(demoCommand());

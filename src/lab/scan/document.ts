@@ -1,0 +1,80 @@
+import type { Policy } from "../../policy/policy.js";
+import type { SentinelPolicy } from "../../policy/sentinel.js";
+import { type Reading, readTexts } from "../../sentinel/sentinel.js";
+import type { Hit, Scanner } from "../../sentinel/types.js";
+import { type Verdict, type VerdictSpan, verdictOf } from "../../sentinel/verdict.js";
+
+const ROWS_AT_ONCE = 64;
+
+export interface FileVerdict extends Verdict {
+  readonly file: string;
+  readonly spans: readonly (VerdictSpan & { readonly line: number })[];
+}
+
+interface Row {
+  readonly start: number;
+  readonly text: string;
+}
+
+function isJsonRecord({ text }: Row): boolean {
+  try {
+    return typeof JSON.parse(text) === "object";
+  } catch {
+    return false;
+  }
+}
+
+/** The rows of JSON Lines, which is known by its name or, as on standard input, by each line being a record. */
+function rowsOf(file: string, content: string): Row[] | undefined {
+  const rows = Array.from(content.matchAll(/\S[^\r\n]*/g), ({ 0: text, index: start }) => ({ start, text }));
+  const named = /\.(jsonl|ndjson)$/i.test(file) && rows.some(isJsonRecord);
+  return named || (rows.length > 1 && rows.every(isJsonRecord)) ? rows : undefined;
+}
+
+async function readAll(rows: readonly Row[], policy: SentinelPolicy, scanner: Scanner): Promise<Reading[]> {
+  const readings: Reading[] = [];
+  for (let at = 0; at < rows.length; at += ROWS_AT_ONCE) {
+    const texts = rows.slice(at, at + ROWS_AT_ONCE).map(({ text }) => ({ text, author: "third_party" as const }));
+    readings.push(...(await readTexts(texts, policy, scanner)));
+  }
+  return readings;
+}
+
+/** As if the rows were the items of one list. */
+function hitsInFile(rows: readonly Row[], readings: readonly Reading[]): Hit[] {
+  return rows.flatMap(({ start }, at) =>
+    (readings[at]?.hits ?? []).map((hit) => ({
+      ...hit,
+      start: start + hit.start,
+      end: start + hit.end,
+      paths: hit.paths.length > 0 ? hit.paths.map((path) => [at, ...path]) : [[at]],
+    })),
+  );
+}
+
+function withLines(content: string, spans: readonly VerdictSpan[]): FileVerdict["spans"] {
+  const lineEnds = /\r\n|\r|\n/g;
+  let lineEnd = lineEnds.exec(content);
+  let line = 1;
+  return spans.map((span) => {
+    for (; lineEnd && lineEnd.index < span.start; lineEnd = lineEnds.exec(content)) line++;
+    return { line, ...span };
+  });
+}
+
+export interface FileScan {
+  readonly verdict: FileVerdict;
+  /** One for each of the verdict's spans. */
+  readonly hits: readonly Hit[];
+}
+
+export async function scanDocument(file: string, content: string, policy: Policy, scanner: Scanner): Promise<FileScan> {
+  // The budget bounds the delay of a live request. A file is read to its end, however long that takes.
+  const unhurried = { ...policy.sentinel, settings: { ...policy.sentinel.settings, budget: Number.MAX_SAFE_INTEGER } };
+  const rows = rowsOf(file, content);
+  const readings = await readAll(rows ?? [{ start: 0, text: content }], unhurried, scanner);
+  const worst = readings.reduce((a, b) => (b.score > a.score ? b : a));
+  const hits = rows ? hitsInFile(rows, readings) : worst.hits;
+  const verdict = verdictOf(content, { ...worst, hits });
+  return { verdict: { file, ...verdict, spans: withLines(content, verdict.spans) }, hits };
+}
