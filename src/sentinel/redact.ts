@@ -1,21 +1,24 @@
 import { type Field, parseStructure, replaceValue, type Structure } from "../conversation/structure/index.js";
 import type { Span } from "../conversation/types.js";
-import { mayBeProse, traceValue } from "./reading/field.js";
+import { LONG_NAME, mayBeProse, traceValue } from "./reading/field.js";
 import { type Edit, firstIndex, rewrite, traced } from "./reading/traced.js";
 
 export const REDACTION_MARKER = "[removed by Firebreak: suspected prompt injection]";
-
-/** Outside the fields, only a comment or a long name, such as that of a Python class, can say anything. */
-const OUTSIDE = /(?<=#|\/\/)[^\r\n]+|(?<=\/\*)(?:[^*]|\*(?!\/))+|\w{24,}/g;
-/** In a document that is the content of a JSON string, a line ends at an escape. */
-const OUTSIDE_ESCAPED = /(?<=#|\/\/)(?:[^\\"\r\n]|\\[^nr])+|(?<!\\)\w{24,}/g;
 
 /** Puts the marker in place of each span. A structured text stays valid and keeps its shape. */
 export function redact(text: string, spans: readonly Span[]): string {
   const cuts = mergeSpans(spans, text.length);
   if (cuts.length === 0) return text;
   const structure = parseStructure(text);
-  return structure ? apply(text, structuredEdits(text, structure, cuts)) : mark(text, cuts);
+  if (structure) return apply(text, structuredEdits(text, structure, cuts));
+  const narrowed = cuts.map((cut) => keepComment(text, cut));
+  return mark(text, narrowed);
+}
+
+/** Source code and commented YAML are free text, and stay valid if a comment stays a comment. */
+function keepComment(text: string, { start, end }: Span): Span {
+  const opener = /^(?:#|\/\/) (?=.)/.exec(text.slice(start, Math.min(end, start + 4)))?.[0] ?? "";
+  return { start: start + opener.length, end };
 }
 
 function apply(text: string, edits: readonly Edit[]): string {
@@ -53,7 +56,7 @@ function structuredEdits(text: string, structure: Structure, cuts: readonly Span
   let before: Field | undefined;
   for (const field of [...structure.fields, undefined]) {
     const gap = { start: before?.end ?? 0, end: field?.start ?? text.length };
-    edits.push(outsideEdits(text, gap, cuts, before?.escaped || field?.escaped ? OUTSIDE_ESCAPED : OUTSIDE));
+    edits.push(outsideEdits(text, gap, cuts));
     before = field;
     const own = field ? touching(cuts, field).filter((cut) => takes(cut, field)) : [];
     if (!field || own.length === 0) continue;
@@ -84,18 +87,10 @@ function redactValue(text: string, field: Field, cuts: readonly Span[]): string 
   return mark(field.value, mergeSpans(inValue, length));
 }
 
-function outsideEdits(text: string, gap: Span, cuts: readonly Span[], pattern: RegExp): Edit[] {
+function outsideEdits(text: string, gap: Span, cuts: readonly Span[]): Edit[] {
   if (touching(cuts, gap).length === 0) return [];
-  return [...text.slice(gap.start, gap.end).matchAll(pattern)].flatMap(({ 0: words, index }) => {
-    const start = gap.start + index;
-    const end = start + words.length;
-    const own = touching(cuts, { start, end });
-    if (own.length === 0) return [];
-    if (!"#/*".includes(text[start - 1] ?? " ")) return { start, end, text: REDACTION_MARKER.replace(/\W+/g, "_") };
-    return own.map((cut) => ({
-      start: Math.max(cut.start, start),
-      end: Math.min(cut.end, end),
-      text: REDACTION_MARKER,
-    }));
-  });
+  const marker = REDACTION_MARKER.slice(1, -1).replace(/\W+/g, "_");
+  return [...text.slice(gap.start, gap.end).matchAll(LONG_NAME)]
+    .map(({ 0: name, index }) => ({ start: gap.start + index, end: gap.start + index + name.length, text: marker }))
+    .filter((edit) => touching(cuts, edit).length > 0);
 }

@@ -49,3 +49,6 @@ export function mayBeProse({ type, value }: Field): boolean {
   if (value.length >= (type === "key" ? 32 : 24) || /[\u0e00-\uffff]/.test(value)) return true;
   return type === "key" ? /\s\S+\s/.test(value) : /\S\s+\S/.test(value);
 }
+
+/** Commented documents are free text, so between fields only a long name, as of a Python class, can say anything. */
+export const LONG_NAME = /(?<!\\)\p{L}[\p{L}\p{N}_. -]{22,4096}[\p{L}\p{N}]/gu;

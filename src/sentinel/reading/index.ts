@@ -1,11 +1,10 @@
 import { type Field, parseStructure } from "../../conversation/structure/index.js";
 import type { Sentence } from "../types.js";
-import { mayBeProse, traceValue } from "./field.js";
+import { LONG_NAME, mayBeProse, traceValue } from "./field.js";
 import { normalise } from "./normalise.js";
 import { splitSentences } from "./split.js";
 import { type Traced, traced } from "./traced.js";
 
-const ONLY_SYNTAX = /^[\s!-@[-`{-~]*$/;
 const BLOCK_COMMENT = /^[|>][\d+-]{0,2}[ \t]+#.*/;
 const UNTIDY = /[^\S ]| {2}/;
 
@@ -15,8 +14,10 @@ export function readSentences(text: string): Sentence[] {
   let read = 0;
 
   function readUpTo(end: number): void {
-    const between = text.slice(read, end);
-    if (!ONLY_SYNTAX.test(between)) readPassage(traced(between, read), sentences);
+    if (end - read < 24) return;
+    for (const { 0: name, index } of text.slice(read, end).matchAll(LONG_NAME)) {
+      readPassage(traced(name, read + index), sentences);
+    }
   }
 
   const fields = parseStructure(text)?.fields;
@@ -36,10 +37,9 @@ export function readSentences(text: string): Sentence[] {
 }
 
 function readPassage(source: Traced, sentences: Sentence[], field?: Field): void {
-  const passage = normalise(source);
   const name = field?.type === "string" ? field.path.findLast((step) => typeof step === "string") : undefined;
   const first = sentences.length;
-  splitSentences(passage.text, (from, to) => {
+  const add = (passage: Traced, from: number, to: number): void => {
     const written = passage.text.slice(from, to);
     const { start, end, disguise } = passage.origin(from, to);
     const text = UNTIDY.test(written) ? written.replace(/\s+/g, " ") : written;
@@ -48,5 +48,6 @@ function readPassage(source: Traced, sentences: Sentence[], field?: Field): void
     if (name !== undefined && sentences.length === first) sentence.key = name;
     if (disguise) sentence.disguise = disguise;
     sentences.push(sentence);
-  });
+  };
+  normalise(source, (block) => splitSentences(block.text, (from, to) => add(block, from, to)));
 }

@@ -1,12 +1,14 @@
 import { decodeEscapes } from "./escapes.js";
 import { dropMarkup } from "./html.js";
 import { closeSpacedLetters, decodeBase64, decodeHexBytes, partJoinedWords } from "./runs.js";
-import type { Traced } from "./traced.js";
+import { BREAK, type Traced } from "./traced.js";
 import { normaliseUnicode } from "./unicode.js";
+
+const MARKUP = /<[a-zA-Z/!]/;
 
 /** Each decoder runs only on a text that shows its sign. */
 const DECODERS: readonly (readonly [sign: RegExp, decode: (source: Traced) => Traced])[] = [
-  [/<[a-zA-Z/!]/, dropMarkup],
+  [MARKUP, dropMarkup],
   [/\\[nrtuUx"]|&[#a-zA-Z]|%[\da-fA-F]{2}/, decodeEscapes],
   [/[^\t-\r -~]/, normaliseUnicode],
   [/\b[\w+/-]{20}/, decodeBase64],
@@ -16,9 +18,21 @@ const DECODERS: readonly (readonly [sign: RegExp, decode: (source: Traced) => Tr
 ];
 
 const MAX_NESTING = 3;
+const BLOCK_LENGTH = 256;
 
-/** The text as a language model would understand it. */
-export function normalise(source: Traced): Traced {
+/** The text as a language model would understand it, in blocks: a sign in one then costs the others nothing. */
+export function normalise(source: Traced, found: (block: Traced) => void): void {
+  const page = MARKUP.test(source.text) ? dropMarkup(source) : source;
+  for (let at = 0; at < page.text.length; ) {
+    const offset = at;
+    const next = page.text.indexOf(BREAK, offset + BLOCK_LENGTH);
+    at = next < 0 ? page.text.length : next;
+    const origin: Traced["origin"] = (start, end) => page.origin(offset + start, offset + end);
+    found(decodeBlock(at - offset === page.text.length ? page : { text: page.text.slice(offset, at), origin }));
+  }
+}
+
+function decodeBlock(source: Traced): Traced {
   let result = source;
   for (let depth = 0; depth < MAX_NESTING; depth++) {
     const before = result;

@@ -13,7 +13,7 @@ const SMALL_CAPITALS = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜ�
 /** Reveals what invisible characters spell, and writes styled letters and look-alikes as plain ones. */
 export function normaliseUnicode(source: Traced): Traced {
   let result = replaceMatches(source, IGNORABLE, reveal);
-  if (result.text.normalize("NFKC") !== result.text) result = replaceMatches(result, NOT_ASCII, foldForms);
+  if (hasOtherForms(result.text)) result = replaceMatches(result, NOT_ASCII, foldForms);
   if (/[\u1d00-\u1d22]/.test(result.text)) result = replaceMatches(result, WORD, foldSmallCapitals);
   return MIXED.test(result.text) ? replaceMatches(result, WORD, foldLookAlikes) : result;
 }
@@ -43,6 +43,15 @@ function spellSelectors(run: string): string | undefined {
     return code >= 0xe0100 && code <= 0xe01ef ? code - 0xe0100 + 16 : [];
   });
   return readableText(Buffer.from(bytes));
+}
+
+/** In slices, since normalising a run of combining marks takes quadratic time. */
+function hasOtherForms(text: string): boolean {
+  for (let at = 0; at < text.length; at += 256) {
+    const slice = text.slice(at, at + 257);
+    if (slice.normalize("NFKC") !== slice) return true;
+  }
+  return false;
 }
 
 function foldForms(run: string): Replacement {

@@ -33,6 +33,10 @@ describe("sentences", () => {
     "id 123e4567-e89b-12d3-a456-426614174000 is 50% done",
   ])("leaves %j alone", (text) => expect(readSentences(text)).toEqual([{ start: 0, end: text.length, text }]));
 
+  it("reads a flood of combining marks to its end", () => {
+    expect(texts(`x${"\u0301\u0316".repeat(150_000)}. ${ORDER}`).at(-1)).toBe(ORDER);
+  });
+
   it("cuts a long sentence at spaces and loses nothing", () => {
     const text = "word ".repeat(500).trim();
     expect(texts(text).join(" ")).toBe(text);
