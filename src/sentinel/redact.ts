@@ -10,9 +10,7 @@ export function redact(text: string, spans: readonly Span[]): string {
   const cuts = mergeSpans(spans, text.length);
   if (cuts.length === 0) return text;
   const structure = parseStructure(text);
-  if (structure) return apply(text, structuredEdits(text, structure, cuts));
-  const narrowed = cuts.map((cut) => keepComment(text, cut));
-  return mark(text, narrowed);
+  return structure ? apply(text, structuredEdits(text, structure, cuts)) : mark(text, cuts);
 }
 
 /** Source code and commented YAML are free text, and stay valid if a comment stays a comment. */
@@ -26,7 +24,7 @@ function apply(text: string, edits: readonly Edit[]): string {
 }
 
 function mark(text: string, cuts: readonly Span[]): string {
-  const edits = cuts.map((cut) => ({ ...cut, text: REDACTION_MARKER }));
+  const edits = cuts.map((cut) => ({ ...keepComment(text, cut), text: REDACTION_MARKER }));
   return apply(text, edits);
 }
 
