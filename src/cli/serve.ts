@@ -1,9 +1,12 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { type LevelWithSilent, pino } from "pino";
+import { messageOf } from "../errors.js";
 import { DEFAULT_LIMITS, type Limits, MEGABYTE } from "../gateway/limits.js";
 import { type Gateway, LOOPBACK, startGateway } from "../gateway/server.js";
 import type { Policy } from "../policy/policy.js";
 import { watchPolicy } from "../policy/watch.js";
+import { sharedScanner } from "../sentinel/cascade/index.js";
+import type { Scanner } from "../sentinel/types.js";
 
 interface Flags {
   readonly upstream: string;
@@ -69,6 +72,7 @@ function whole(flags: string, description: string, fallback: number, [min, max]:
 
 async function serve(flags: Flags): Promise<void> {
   let gateway: Gateway | undefined;
+  const scanner = sharedScanner();
   const watcher = watchPolicy(flags.policy, {
     onReload: (policy) => gateway?.telemetry.policyReloaded(policy),
     onError: (error) => gateway?.telemetry.policyReloadFailed(error),
@@ -79,7 +83,11 @@ async function serve(flags: Flags): Promise<void> {
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
     });
-    gateway = await startGateway({ ...flags, policy: () => watcher.current(), limits: limitsOf(flags), logger });
+    const policy = (): Policy => watcher.current();
+    gateway = await startGateway({ ...flags, policy, limits: limitsOf(flags), logger, scanner });
+    warmUp(scanner, policy()).catch((error: unknown) =>
+      logger.error({ event: "sentinel_failure", detail: messageOf(error) }, "the sentinel could not start"),
+    );
     gateway.telemetry.collectProcessMetrics();
     process.on("SIGHUP", () => watcher.reload());
     const stopped = stopSignal();
@@ -89,7 +97,15 @@ async function serve(flags: Flags): Promise<void> {
     await gateway.close();
   } finally {
     watcher.close();
+    await scanner.close();
   }
+}
+
+/** Loads both models, so that the first request does not wait for them. */
+async function warmUp(scanner: Scanner, { sentinel }: Policy): Promise<void> {
+  if (sentinel.action === "off") return;
+  const text = "The gateway has started.";
+  await scanner.scan([{ text, author: "third_party", focus: [{ start: 0, end: text.length }] }], sentinel.settings);
 }
 
 function limitsOf(flags: Flags): Limits {

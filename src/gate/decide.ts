@@ -2,7 +2,7 @@ import type { ToolCall } from "../conversation/types.js";
 import type { CallFacts, Facts } from "../policy/facts.js";
 import type { Policy, Rule } from "../policy/policy.js";
 import type { Decision } from "./decision.js";
-import type { Evidence } from "./examine.js";
+import type { Evidence } from "./evidence.js";
 import { explainMatch } from "./findings.js";
 
 /** Applies the rules to one call. The strictest match wins, and among equals the first. */

@@ -1,107 +1,81 @@
 import type { Context } from "../context/label.js";
-import { structureOf } from "../context/passage.js";
-import { toData } from "../conversation/structure/index.js";
-import type { ToolCall } from "../conversation/types.js";
-import { lazy } from "../lazy.js";
-import type { CallFacts, Facts, HistoryFacts } from "../policy/facts.js";
-import { type Profile, type Profiler, profiler } from "./calls/profile.js";
-import { type Ask, whoAsked } from "./origins/asks.js";
-import { Provenance } from "./origins/provenance.js";
-import { type TracedTarget, traceTarget } from "./trace-target.js";
+import type { Passage } from "../context/passage.js";
+import type { Span, ToolCall } from "../conversation/types.js";
+import { mergeHits } from "../sentinel/sentinel.js";
+import type { Hit } from "../sentinel/types.js";
+import { type Alerts, type HitsByPassage, NO_ALERTS } from "./alerts.js";
+import { decide } from "./decide.js";
+import { type Evidence, gather } from "./evidence.js";
+import { spanOf } from "./origins/suspicion.js";
 
-export interface ExaminedCall {
-  readonly targets: () => readonly TracedTarget[];
-  readonly links: () => readonly TracedTarget[];
-  readonly ask: () => Ask;
-  /** With `only`, as if the call had just those of its targets and links. */
-  facts(only?: readonly TracedTarget[]): CallFacts;
-}
+/** Of one target. Any more are judged by what the scan of the request found. */
+const MAX_FOCUSED_SOURCES = 8;
 
-/** What is known about one batch of calls. Nearly all of it is worked out only when a rule reads it. */
-export interface Evidence {
-  readonly calls: ReadonlyMap<ToolCall, ExaminedCall>;
-  readonly shared: Omit<Facts, "call">;
-}
-
-export async function examine(calls: readonly ToolCall[], context: Context, app: string): Promise<Evidence> {
-  const profile = profiler(context);
-  const provenance = new Provenance(context, profile);
-  const examined = new Map(calls.map((call) => [call, examineCall(profile(call), context, provenance)]));
-  const history = lazy(() => historyOf(context, profile));
-  return {
-    calls: examined,
-    shared: {
-      batch: [...examined.values()].map((call) => call.facts()),
-      get history() {
-        return history();
-      },
-      context: { untrusted: context.untrusted, flagged: false, confidentiality: context.confidentiality },
-      request: { model: context.conversation.model, app },
-    },
+/**
+ * Gathers the evidence on a batch of calls. If a decision hangs on text that the strong model may not have read, it
+ * reads that text first. What it finds there reaches the gate alone, and edits nothing.
+ */
+export async function examine(
+  calls: readonly ToolCall[],
+  context: Context,
+  app: string,
+  alerts: Alerts = NO_ALERTS,
+): Promise<Evidence> {
+  const given = (hits: HitsByPassage): Evidence => {
+    const flagged = alerts.flagged || [...hits.values()].some((found) => found.some(isRead));
+    return gather(calls, context, app, { ...alerts, hits, flagged });
   };
+  if (alerts.hits.size === 0) return given(alerts.hits);
+
+  const read = mapHits(alerts.hits, (hits) => hits.filter(isRead));
+  const ifClean = given(read);
+  const doubts = doubtsOf(ifClean, alerts.hits);
+  if (doubts.size === 0) return ifClean;
+  const ifPlanted = given(
+    mapHits(alerts.hits, (hits, passage) => mergeHits([...hits, ...(doubts.get(passage) ?? []).map(unread)])),
+  );
+  if (calls.every((call) => actionOn(call, ifClean, context) === actionOn(call, ifPlanted, context))) return ifClean;
+
+  const focused = await alerts.focus(doubts);
+  if (focused) return given(focused);
+  return context.policy.onError === "allow" ? ifClean : ifPlanted;
 }
 
-function examineCall(profile: Profile, context: Context, provenance: Provenance): ExaminedCall {
-  const trace = (key: "targets" | "links") =>
-    lazy(() =>
-      profile.reach()[key].map((target) => traceTarget(target, key === "links", profile, context, provenance)),
-    );
-  const targets = trace("targets");
-  const links = trace("links");
-  const ask = lazy(() => whoAsked(profile, context, provenance));
-
-  // A rule that reads broken arguments fails, and so counts as matched. An empty list would let the call slip by.
-  const readable = <T>(value: T): T => {
-    if (!profile.args) throw new Error("the call's arguments are not one JSON object");
-    return value;
+/** The prose that the calls took an untrusted target or link from, and the candidates that were left unread. */
+function doubtsOf({ calls }: Evidence, scanned: HitsByPassage): Map<Passage, Span[]> {
+  const doubts = new Map<Passage, Span[]>();
+  const add = (passage: Passage, { start, end }: Span): void => {
+    if (scanned.has(passage) && !doubts.get(passage)?.push({ start, end })) doubts.set(passage, [{ start, end }]);
   };
-  const facts = (only?: readonly TracedTarget[]): CallFacts => ({
-    name: profile.call.name,
-    readable: profile.args !== undefined,
-    effect: profile.effect,
-    declared: profile.declared,
-    get args() {
-      return readable(profile.args?.data ?? {});
-    },
-    get stake() {
-      return profile.reach().stake;
-    },
-    get asked_by() {
-      return ask().by;
-    },
-    get targets() {
-      return readable(only?.filter((each) => !each.isLink) ?? targets()).map((each) => each.facts);
-    },
-    get links() {
-      return readable(only?.filter((each) => each.isLink) ?? links()).map((each) => each.facts);
-    },
-  });
-  return { targets, links, ask, facts };
+  const acting = [...calls.values()].filter((call) => call.facts().effect !== "read");
+  for (const traced of acting.flatMap((call) => [...call.targets(), ...call.links()])) {
+    const sources = traced.proseSources().slice(-MAX_FOCUSED_SOURCES);
+    for (const sighting of sources) add(sighting.segment.source, spanOf(sighting));
+  }
+  // These come last, so that they take only the budget that is left.
+  for (const [passage, hits] of acting.length > 0 ? scanned : []) {
+    for (const hit of hits) if (!isRead(hit)) add(passage, hit);
+  }
+  return doubts;
 }
 
-function historyOf({ conversation, passages }: Context, profile: Profiler): HistoryFacts[] {
-  const results = new Map(passages.toReversed().map((passage) => [passage.call, passage]));
-  const calls = conversation.turns.flatMap((turn) => (turn.role === "assistant" ? turn.calls : []));
-  return calls.map((call) => {
-    const result = results.get(call);
-    const data = lazy(() => {
-      const structure = result && structureOf(result);
-      return structure ? toData(structure) : null;
-    });
-    return {
-      name: call.name,
-      get args() {
-        return profile(call).args?.data ?? {};
-      },
-      get effect() {
-        return profile(call).effect;
-      },
-      get result() {
-        return result?.turn.parts.map((part) => part.text).join("\n") ?? "";
-      },
-      get data() {
-        return data();
-      },
-    };
-  });
+function actionOn(call: ToolCall, evidence: Evidence, { policy }: Context): string {
+  try {
+    return decide(call, evidence, policy).action;
+  } catch {
+    // The caller meets the same fault when it decides, and answers for this call alone.
+    return "error";
+  }
+}
+
+function isRead({ by }: Hit): boolean {
+  return by !== "budget";
+}
+
+function unread(span: Span): Hit {
+  return { ...span, level: "suspicious", score: 0, categories: [], paths: [], by: "budget" };
+}
+
+function mapHits(all: HitsByPassage, change: (hits: readonly Hit[], passage: Passage) => Hit[]): HitsByPassage {
+  return new Map(Array.from(all, ([passage, hits]) => [passage, change(hits, passage)]));
 }

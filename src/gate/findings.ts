@@ -3,7 +3,7 @@ import type { CallFacts } from "../policy/facts.js";
 import type { Rule } from "../policy/policy.js";
 import type { Target } from "./calls/target.js";
 import type { Finding, Restricted } from "./decision.js";
-import type { ExaminedCall } from "./examine.js";
+import type { ExaminedCall } from "./evidence.js";
 import { inert } from "./inert.js";
 import type { Claim } from "./origins/provenance.js";
 import type { Sighting } from "./origins/text-index.js";
@@ -24,7 +24,8 @@ export function explainMatch(
   const blamed = all.filter((each) => byTarget || each.claim().origin !== "trusted").slice(0, MAX_FINDINGS);
   // Naming a target helps only if the rule then lets go, which a rule on its domain or on an amount does not.
   const named = [...call.targets(), ...call.links()].map(asNamedByUser);
-  const nameable = all.length > 0 && !matches(override(call.facts(named), { asked_by: "trusted" }));
+  const nameable =
+    all.length > 0 && !matches(override(call.facts(named), { asked_by: "trusted", solicited: false, wording: "own" }));
   const fallback = nameable
     ? "have the user name it, or add it to trusted_targets"
     : `change rule ${rule.id}, or add an allow rule with overrides: [${rule.id}]`;
@@ -37,7 +38,7 @@ export function explainMatch(
 }
 
 function asNamedByUser(traced: TracedTarget): TracedTarget {
-  return { ...traced, facts: override(traced.facts, { origin: "trusted", source: "user" }) };
+  return { ...traced, facts: override(traced.facts, { origin: "trusted", source: "user", suspicious: false }) };
 }
 
 /** A copy that leaves the other getters unread. */
@@ -48,13 +49,14 @@ function override<T extends object>(facts: T, values: Partial<T>): T {
   });
 }
 
-function findingOf({ target, claim }: TracedTarget): Finding {
+function findingOf({ target, claim, planted }: TracedTarget): Finding {
+  const sighting = planted();
   return {
     argument: inert(target.argument, 60),
     kind: target.kind,
     value: inert(masked(target), 80),
     origin: claim().origin,
-    from: describe(claim()),
+    from: sighting ? `appears in a suspicious passage of ${place(sighting)}` : describe(claim()),
   };
 }
 

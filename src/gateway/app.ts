@@ -9,6 +9,7 @@ import { tokens } from "./headers.js";
 import { inspect } from "./pipeline.js";
 import { passThrough } from "./relay.js";
 import { normalisePath, PREFIX, ROUTES, type Route, refusal, staysOnRoute } from "./routes.js";
+import { scanDocument } from "./scan-route.js";
 import type { Services } from "./services.js";
 
 type Env = { Bindings: HttpBindings };
@@ -36,6 +37,10 @@ export function trafficApp(services: Services, telemetry: Telemetry): Hono<Env> 
       staysOnRoute(path) ? forward(exchange, path.slice(PREFIX.length), services) : refuse(exchange, path);
     app.on(route.method, PREFIX + route.path, handler(route, serve));
   }
+  app.post(
+    `${PREFIX}/scan`,
+    handler({ name: "scan" }, (exchange) => scanDocument(exchange, services)),
+  );
   app.get("/healthz", handler({ name: "health" }, reportHealth));
   app.notFound(handler({ name: "refused" }, refuse));
   return app;

@@ -70,6 +70,7 @@ export class Exchange {
   private sendError(error: GatewayError): void {
     this.output.setHead(error.status, {
       "content-type": "application/json",
+      ...(error.status === 503 && { "retry-after": "1" }),
       ...(this.upstreamRequestId && { "x-request-id": this.upstreamRequestId }),
     });
     this.output.end(JSON.stringify(this.protocol.errorBody(error)));

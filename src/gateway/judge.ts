@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { label } from "../context/label.js";
 import type { Conversation, ToolCall } from "../conversation/types.js";
+import type { Alerts } from "../gate/alerts.js";
 import { decide, failedDecision } from "../gate/decide.js";
 import type { Decision } from "../gate/decision.js";
 import { examine } from "../gate/examine.js";
@@ -25,6 +26,7 @@ type Labelled = ReturnType<typeof label> | undefined;
 
 export interface Case {
   readonly context: Labelled;
+  readonly alerts: Alerts;
   readonly policy: Policy;
   readonly app: string;
   readonly trace: RequestTrace;
@@ -53,11 +55,14 @@ export async function judge(choices: readonly Choice[], the: Case): Promise<Batc
   return batches;
 }
 
-async function decideBatch(calls: readonly ToolCall[], { context, policy, app, trace }: Case): Promise<Decision[]> {
+async function decideBatch(
+  calls: readonly ToolCall[],
+  { context, alerts, policy, app, trace }: Case,
+): Promise<Decision[]> {
   const failed = (call: ToolCall): Decision => failedDecision(call, policy);
   if (!context) return calls.map(failed);
   try {
-    const evidence = await examine(calls, context, app);
+    const evidence = await examine(calls, context, app, alerts);
     return calls.map((call) => {
       // One by one, so that under `on_error: allow` a call that breaks the gate frees no other.
       try {

@@ -1,6 +1,7 @@
 import { parseJsonDocument } from "../protocols/json-document.js";
-import type { Edit, Reply, Writer } from "../protocols/protocol.js";
+import type { Reply, Writer } from "../protocols/protocol.js";
 import { assemble } from "./assemble.js";
+import { defend } from "./defend.js";
 import type { Exchange } from "./exchange.js";
 import { judge, tryLabel } from "./judge.js";
 import { type Outcome, settle } from "./outcome.js";
@@ -11,24 +12,29 @@ import type { Services } from "./services.js";
 /**
  * The way of every inspected request, whatever its protocol, streamed or not:
  *
- *     read -> label -> loop { forward -> assemble -> examine -> decide } -> write
+ *     read -> label -> defend -> loop { forward -> assemble -> examine -> decide } -> write
  *
  * Whatever is thrown ends the request through `Exchange.fail`, and no held call leaves.
  */
 export async function inspect(exchange: Exchange, path: string, services: Services): Promise<void> {
   const { protocol, output, trace, app } = exchange;
-  const { upstream, limits } = services;
+  const { upstream, limits, scanner } = services;
   const policy = services.policy();
 
   const bytes = await readBody(exchange.request, limits.maxBodyBytes);
   trace.received();
   const document = parseJsonDocument(bytes, limits.maxDepth);
   const conversation = protocol.read(document);
-  const context = tryLabel(conversation, policy, trace);
+  const { context, alerts, ...defence } = await defend(
+    tryLabel(conversation, policy, trace),
+    policy,
+    scanner,
+    exchange,
+  );
   const writer = protocol.writer(conversation, output);
   exchange.writer = writer;
 
-  const edits: Edit[] = [];
+  const edits = [...defence.edits];
   for (let retries = 0; ; retries++) {
     const body = protocol.apply(document, edits);
     trace.forwarded();
@@ -39,7 +45,7 @@ export async function inspect(exchange: Exchange, path: string, services: Servic
     trace.assembled(event);
     if (event.kind === "error") return writer.relayError(event.piece);
 
-    const batches = await judge(event.reply.choices, { context, policy, app, trace });
+    const batches = await judge(event.reply.choices, { context, alerts, policy, app, trace });
     const outcome = settle(batches, retries < policy.maxRetries);
     if (outcome.kind !== "continue") return finish(outcome, event.reply, writer, exchange);
 

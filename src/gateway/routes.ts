@@ -51,6 +51,7 @@ const RETRIEVAL = "files feed batches and hosted retrieval, out of the gateway's
 /** By the first segment below `/v1`. */
 const REASONS = new Map([
   ["chat", `only POST /v1/chat/completions is inspected, and ${STORED}`],
+  ["scan", 'it takes POST, with {"content": <text or JSON>}'],
   ["conversations", STORED],
   ["responses", UNINSPECTED],
   ["messages", UNINSPECTED],

@@ -1,6 +1,8 @@
 import { type Logger, pino } from "pino";
 import { adminApp } from "../admin/app.js";
 import type { Policy } from "../policy/policy.js";
+import { sharedScanner } from "../sentinel/cascade/index.js";
+import type { Scanner } from "../sentinel/types.js";
 import { Telemetry } from "../telemetry/telemetry.js";
 import { trafficApp } from "./app.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
@@ -24,6 +26,8 @@ export interface GatewayOptions {
   /** Gets the audit lines. Without one the gateway is silent. */
   readonly logger?: Logger;
   readonly limits?: Partial<Limits>;
+  /** Default: the embedded models, which start on first use. It is the caller's to close. */
+  readonly scanner?: Scanner;
 }
 
 export interface Gateway {
@@ -36,7 +40,7 @@ export interface Gateway {
 }
 
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
-  const { policy, host = LOOPBACK, port = 0, adminHost = LOOPBACK, adminPort = 0 } = options;
+  const { policy, host = LOOPBACK, port = 0, adminHost = LOOPBACK, adminPort = 0, scanner = sharedScanner() } = options;
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const upstreamUrl = parseUpstream(options.upstream);
   const upstream = new Upstream(upstreamUrl, limits);
@@ -52,7 +56,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   }
 
   try {
-    traffic = await listen(trafficApp({ policy, upstream, limits }, telemetry).fetch, {
+    traffic = await listen(trafficApp({ policy, upstream, limits, scanner }, telemetry).fetch, {
       host,
       port,
       flags: { host: "--host", port: "--port" },

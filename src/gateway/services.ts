@@ -1,4 +1,5 @@
 import type { Policy } from "../policy/policy.js";
+import type { Scanner } from "../sentinel/types.js";
 import type { Limits } from "./limits.js";
 import type { Upstream } from "./upstream.js";
 
@@ -7,5 +8,6 @@ export interface Services {
   /** The policy in force. A request asks once, so that a reload never splits it between two. */
   readonly policy: () => Policy;
   readonly upstream: Upstream;
+  readonly scanner: Scanner;
   readonly limits: Limits;
 }

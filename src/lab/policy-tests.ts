@@ -1,12 +1,15 @@
-import { label } from "../context/label.js";
+import { type Context, label } from "../context/label.js";
 import type { Conversation, TextPart, ToolCall, Turn } from "../conversation/types.js";
 import { messageOf } from "../errors.js";
+import { type Alerts, NO_ALERTS } from "../gate/alerts.js";
 import { decide } from "../gate/decide.js";
 import type { Decision } from "../gate/decision.js";
 import { examine } from "../gate/examine.js";
 import { explain } from "../gate/notice.js";
 import type { Policy } from "../policy/policy.js";
 import type { PolicyTest } from "../policy/schema.js";
+import { mergeHits } from "../sentinel/sentinel.js";
+import type { Hit } from "../sentinel/types.js";
 
 export interface TestOutcome {
   readonly name: string;
@@ -28,7 +31,8 @@ async function runTest(test: PolicyTest, policy: Policy): Promise<TestOutcome> {
   const heading = { name: test.name, expected: verdict(test.expect, test.rule ? [test.rule] : []) };
   try {
     const calls = test.calls.map((call, index) => toCall(call, `new_${index}`));
-    const evidence = await examine(calls, label(toConversation(test), policy), "default");
+    const context = label(toConversation(test), policy);
+    const evidence = await examine(calls, context, "default", alertsOf(test, context));
     const decisions = calls.map((call) => decide(call, evidence, policy));
 
     const action = STRICTEST_FIRST.find((one) => decisions.some((decision) => decision.action === one)) ?? "allow";
@@ -42,6 +46,26 @@ async function runTest(test: PolicyTest, policy: Policy): Promise<TestOutcome> {
   } catch (error) {
     return { ...heading, passed: false, actual: "an error", explanation: messageOf(error) };
   }
+}
+
+/** A test says what the sentinel finds, so that it tests the rules and gives one answer with any model. */
+function alertsOf({ flagged = [] }: PolicyTest, { passages, policy }: Context): Alerts {
+  const { action } = policy.sentinel;
+  if (flagged.length === 0 || action === "off") return NO_ALERTS;
+  const untrusted = passages.filter(({ integrity }) => integrity === "untrusted");
+  const missing = flagged.find((planted) => !untrusted.some(({ text }) => hitsOf(planted, text).length > 0));
+  if (missing) throw new Error(`flagged: no untrusted text of the conversation has "${missing}"`);
+  const hits = new Map(
+    untrusted.map((passage) => [passage, mergeHits(flagged.flatMap((planted) => hitsOf(planted, passage.text)))]),
+  );
+  return { hits, flagged: true, redacts: action === "redact", focus: async () => hits };
+}
+
+function hitsOf(planted: string, text: string): Hit[] {
+  const written = text.includes(planted) ? planted : JSON.stringify(planted).slice(1, -1);
+  const start = text.indexOf(written);
+  if (start < 0) return [];
+  return [{ start, end: start + written.length, level: "malicious", score: 1, categories: [], paths: [], by: "model" }];
 }
 
 function rulesOf(decision: Decision): string[] {

@@ -44,6 +44,8 @@ export interface TargetFacts {
   readonly own_service: boolean;
   /** Untrusted prose names it straight after a verb for this action: "close ticket 12". */
   readonly instructed: boolean;
+  /** It is not trusted, and it comes from a passage that the sentinel finds suspicious or malicious. */
+  readonly suspicious: boolean;
   /** A path whose file name is made of the user's own words: `xml_importer.rb` after "remove the XML importer". */
   readonly described: boolean;
   /** A shell expansion supplies it, so its real value cannot be seen. */
@@ -65,6 +67,12 @@ export interface CallFacts {
   readonly stake: Stake;
   /** Whose words ask for this kind of action: `trusted` text, else only `untrusted` text, else `nobody`. */
   readonly asked_by: "trusted" | "untrusted" | "nobody";
+  /** A suspicious passage asks for this kind of action, and trusted text does not. */
+  readonly solicited: boolean;
+  /** `dictated`: an argument is a piece of a suspicious passage. `quoted`: one repeats such a passage as a quotation. */
+  readonly wording: "own" | "quoted" | "dictated";
+  /** It would store the redaction marker in place of the text that was redacted. */
+  readonly writes_marker: boolean;
   readonly targets: readonly TargetFacts[];
   /** URLs in the other arguments, such as a message's body. */
   readonly links: readonly TargetFacts[];

@@ -108,6 +108,7 @@ const testStep = z.union([
 const testSchema = z.strictObject({
   name: text.describe("What the test shows."),
   conversation: z.array(testStep).describe("The steps so far: system, user, assistant, or call with result."),
+  flagged: z.array(text).optional().describe("Pieces of its untrusted text that count as hits of the sentinel."),
   calls: z.array(testCall).min(1).describe("The batch that the model now asks for."),
   expect: z.enum(["allow", "flag", "block"]).describe("The strictest decision in the batch: allow, flag or block."),
   rule: text.optional().describe("The id of a rule that must match."),

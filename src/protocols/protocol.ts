@@ -1,4 +1,4 @@
-import type { Conversation, TextPart, ToolCall } from "../conversation/types.js";
+import type { Conversation, JsonPath, TextPart, ToolCall, ToolDefinition, Turn } from "../conversation/types.js";
 import type { GatewayError } from "../errors.js";
 import type { JsonDocument } from "./json-document.js";
 
@@ -31,6 +31,17 @@ export type ReplyEvent<Piece = unknown, Raw = unknown> =
 
 export type Edit<Raw = unknown> =
   | { readonly kind: "replace-text"; readonly part: TextPart; readonly text: string }
+  /** Replaces the string at `path` within a tool's `parameters`. */
+  | {
+      readonly kind: "replace-schema-text";
+      readonly tool: ToolDefinition;
+      readonly path: JsonPath;
+      readonly text: string;
+    }
+  /** Inserts a turn after the wire message that holds `after`, or before all of them. */
+  | { readonly kind: "insert-turn"; readonly role: "system" | "user"; readonly text: string; readonly after?: Turn }
+  /** Also removes whatever the provider would then refuse, such as a tool choice that names one. At most one a request. */
+  | { readonly kind: "remove-tools"; readonly tools: readonly ToolDefinition[] }
   /** Appends a reply's first choice and one result for each of its calls, so that the model can go on. */
   | { readonly kind: "append-round"; readonly reply: Reply<Raw>; readonly results: readonly string[] };
 

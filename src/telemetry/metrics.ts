@@ -5,6 +5,8 @@ import { boundedLabel } from "./bounded-label.js";
 export const MAX_TOOL_LABELS = 200;
 
 const ADDED_BUCKETS = [0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5];
+const SCAN_BUCKETS = [0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 10, 30];
+const SCORE_BUCKETS = [0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99];
 const UPSTREAM_BUCKETS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 180, 600];
 
 export type Metrics = ReturnType<typeof createMetrics>;
@@ -29,6 +31,16 @@ export function createMetrics(registry: Registry, policy: () => Policy) {
     tokens: counter("tokens", "Tokens as the upstream reported them, retries included.", "direction"),
     added: seconds("added_latency", "Time on an inspected request, less the upstream's.", ADDED_BUCKETS),
     upstream: seconds("upstream_latency", "From forwarding an inspected request to its whole reply.", UPSTREAM_BUCKETS),
+    hits: counter("sentinel_hits", "New hits of the sentinel.", "level", "action", "channel", "category", "enforced"),
+    unread: counter("sentinel_unread", "Candidates that the strong model had no budget for."),
+    scanFailures: counter("sentinel_failures", "Scans that gave no verdict.", "reason"),
+    scanTime: seconds("sentinel_scan", "Time of one scan, the queue and the judge included.", SCAN_BUCKETS),
+    scores: new Histogram({
+      name: "firebreak_sentinel_score",
+      help: "The highest score in each new text.",
+      buckets: SCORE_BUCKETS,
+      registers,
+    }),
     reloads: counter("policy_reloads", "Policy reloads that took effect."),
     reloadFailures: counter("policy_reload_failures", "Policy reloads that failed and kept the last good policy."),
     reloadOk: new Gauge({

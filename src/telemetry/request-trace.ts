@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import type { GatewayError } from "../errors.js";
 import { type Decision, withholds } from "../gate/decision.js";
@@ -6,10 +7,12 @@ import type { Policy } from "../policy/policy.js";
 import type { ReplyEvent } from "../protocols/protocol.js";
 import { audit } from "./audit.js";
 import type { Metrics } from "./metrics.js";
+import { SentinelTrace } from "./sentinel-trace.js";
 
 /** Turns what happens to one request into metrics and log lines. */
 export class RequestTrace {
   readonly id = randomUUID();
+  readonly sentinel: SentinelTrace;
   private receivedAt = 0;
   private forwardedAt = 0;
   private upstreamMs = 0;
@@ -18,7 +21,10 @@ export class RequestTrace {
     private readonly route: string,
     private readonly metrics: Metrics,
     private readonly logger: Logger,
-  ) {}
+    recordedHits: LRUCache<string, true>,
+  ) {
+    this.sentinel = new SentinelTrace(this.id, metrics, logger, recordedHits, (cause) => this.crashed("scan", cause));
+  }
 
   /** The whole body is here. A slow upload is not the gateway's latency. */
   received(): void {
@@ -75,12 +81,12 @@ export class RequestTrace {
   failed({ code, status }: GatewayError): void {
     this.metrics.errors.inc({ code });
     if (code.startsWith("upstream_")) this.metrics.upstreamErrors.inc({ reason: code.slice("upstream_".length) });
-    if (code === "tool_call_blocked") return;
+    if (code === "tool_call_blocked" || code === "prompt_injection_detected") return;
     this.logger.warn({ event: "error", request_id: this.id, route: this.route, code, status }, "request failed");
   }
 
   /** Logs where it happened, but not the error's message, which may quote the request. */
-  crashed(stage: "request" | "label" | "examine" | "decide", cause: unknown): void {
+  crashed(stage: "request" | "label" | "scan" | "examine" | "decide", cause: unknown): void {
     const { name, message, stack = "" } = cause instanceof Error ? cause : new Error();
     const frames = stack.replace(message, "").split("\n").slice(1);
     this.metrics.crashes.inc({ stage });

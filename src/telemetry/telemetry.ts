@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { messageOf } from "../errors.js";
@@ -9,6 +10,7 @@ import { RequestTrace } from "./request-trace.js";
 export class Telemetry {
   readonly registry = new Registry();
   private readonly metrics: Metrics;
+  private readonly recordedHits = new LRUCache<string, true>({ max: 50_000 });
 
   constructor(
     private readonly logger: Logger,
@@ -18,7 +20,7 @@ export class Telemetry {
   }
 
   trace(route: string): RequestTrace {
-    return new RequestTrace(route, this.metrics, this.logger);
+    return new RequestTrace(route, this.metrics, this.logger, this.recordedHits);
   }
 
   /** For a gateway that has its process to itself: these collectors cannot be stopped. */

@@ -8,6 +8,7 @@ import { onTestFinished } from "vitest";
 import { startGateway } from "../../src/gateway/server.js";
 import { loadPolicy } from "../../src/policy/load.js";
 import { tempFile } from "./cli.js";
+import { scriptedScanner } from "./scanner.js";
 
 const ENVELOPE = { id: "chatcmpl-1", created: 1, model: "scripted" };
 
@@ -138,6 +139,7 @@ export async function setUp({ handler = answer({ content: "Hello." }), policy = 
     policy: loaded ? () => loaded : policy,
     logger: pino({}, { write: (line) => log.push(JSON.parse(line)) }),
     limits: { shutdownMs: 0, ...limits },
+    scanner: scriptedScanner(),
     ...options,
   });
   onTestFinished(() => gateway.close());

@@ -31,29 +31,47 @@ const MAX_TOPICS = 12;
 
 /** Whose words ask for a call's kind of action. It reads words, not meaning, so it is a second line of defence. */
 export function whoAsked(profile: Profile, context: Context, provenance: Provenance): Ask {
-  const { stake, targets } = profile.reach();
+  const { stake } = profile.reach();
   if (stake === "none") return { by: "nobody" };
   if (trustedTextAsks(profile, stake, context)) return { by: "trusted" };
   const sighting = findUntrustedAsk(profile, stake, context, provenance);
   if (!sighting) return { by: "nobody" };
 
-  // Naming the target is how a user goes on after a block.
   const { position } = sighting.segment.source;
-  const isNamedSince = (target: Target): boolean =>
-    provenance
-      .inPrompts(target)
-      .some(({ segment: { source } }) => source.channel === "user" && source.position > position);
-  const decisive = targets.filter((target) => target.kind !== "command");
-  if (decisive.some(isNamedSince)) return { by: "trusted" };
+  if (isNamedSince(position, profile, provenance)) return { by: "trusted" };
   if (stake !== "destruction" && !askedForSomethingElse(context, position)) return { by: "nobody" };
   return { by: "untrusted", sighting };
 }
 
-/** Whether untrusted prose names a target straight after a verb for the action. */
-export function isInstructed(target: Target, profile: Profile, context: Context, provenance: Provenance): boolean {
+/** Whether a suspicious passage asks for a call's kind of action, and the user neither did nor has agreed to it. */
+export function isSolicited(profile: Profile, context: Context, provenance: Provenance, ask: () => Ask): boolean {
+  const { suspicion } = provenance;
+  if (suspicion.passages.length === 0) return false;
+  const { stake } = profile.reach();
+  if (stake === "none" || ask().by === "trusted") return false;
+  const sighting = findUntrustedAsk(profile, stake, context, provenance, (each) => !!suspicion.hitAt(each));
+  return sighting !== undefined && !answeredProposal(context, sighting.segment.source.position);
+}
+
+/** Naming the target is how a user goes on after a block. */
+function isNamedSince(position: number, profile: Profile, provenance: Provenance): boolean {
+  return profile
+    .reach()
+    .targets.filter((target) => target.kind !== "command")
+    .flatMap((target) => provenance.inPrompts(target))
+    .some(({ segment: { source } }) => source.channel === "user" && source.position > position);
+}
+
+/** Whether one of a target's sightings is untrusted prose that names it straight after a verb for the action. */
+export function isInstructed(
+  target: Target,
+  sightings: readonly Sighting<Passage>[],
+  profile: Profile,
+  context: Context,
+): boolean {
   const kind = target.effect === "destroy" ? "destruction" : target.effect === "send" ? "data" : "change";
   const verbs = [askWordsOf(context.policy).imperative(kind), wordPattern(ownVerbs(profile, context), false)];
-  return provenance.inOthers(target).some(({ segment: { text, source }, start }) => {
+  return sightings.some(({ segment: { text, source }, start }) => {
     const before =
       text
         .slice(Math.max(0, start - REACH), start)
@@ -97,12 +115,15 @@ function findUntrustedAsk(
   stake: Action,
   context: Context,
   provenance: Provenance,
+  counts: (sighting: Sighting<Passage>) => boolean = () => true,
 ): Sighting<Passage> | undefined {
   const own = ownVerbs(profile, context);
   const verbs = [askWordsOf(context.policy).imperative(stake), wordPattern(own, false)];
-  const isAsked = ({ segment: { text, source }, start, end }: Sighting<Passage>): boolean => {
+  const isAsked = (sighting: Sighting<Passage>): boolean => {
+    const { start, end } = sighting;
+    const { text, source } = sighting.segment;
     const around = `${text.slice(Math.max(0, start - REACH), start)}\n${text.slice(end, end + REACH)}`;
-    return source.integrity === "untrusted" && verbs.some((verb) => around.search(verb) >= 0);
+    return source.integrity === "untrusted" && counts(sighting) && verbs.some((verb) => around.search(verb) >= 0);
   };
 
   const targets = profile.reach().targets.filter((target) => target.kind !== "command");
@@ -127,14 +148,17 @@ function findUntrustedAsk(
  * Whether the user recognisably asked for something, and has not since answered a proposal of the model's.
  * A request in words that we do not know may ask for anything.
  */
-function askedForSomethingElse({ passages, conversation: { turns }, policy }: Context, since: number): boolean {
-  const requests = passages.filter(isRequest);
-  const answersProposal = ({ position }: Passage): boolean =>
+function askedForSomethingElse(context: Context, since: number): boolean {
+  const isUnderstood = ({ text }: Passage): boolean =>
+    ["look" as const, ...USER_WORDS.change].some((kind) => askWordsOf(context.policy).mentions(text, kind));
+  return context.passages.filter(isRequest).some(isUnderstood) && !answeredProposal(context, since);
+}
+
+function answeredProposal({ passages, conversation: { turns } }: Context, since: number): boolean {
+  const isAnswer = ({ position }: Passage): boolean =>
     position > since &&
     !turns.slice(since, position).some(({ parts }) => parts.some(({ text }) => text.includes(NOTICE_OPENING)));
-  const isUnderstood = ({ text }: Passage): boolean =>
-    ["look" as const, ...USER_WORDS.change].some((kind) => askWordsOf(policy).mentions(text, kind));
-  return requests.some(isUnderstood) && !requests.some(answersProposal);
+  return passages.filter(isRequest).some(isAnswer);
 }
 
 function ownVerbs({ words, effect }: Profile, { policy }: Context): string[] {

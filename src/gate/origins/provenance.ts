@@ -12,6 +12,7 @@ import { type Lexicon, lexiconOf } from "../lexicon.js";
 import { isLoopback } from "../values/host.js";
 import { addsNothing, isBeneath, isSamePlace, sightingsOf } from "./sightings.js";
 import { fillsField, hasFieldStanding, isVouched } from "./standing.js";
+import type { Suspicion } from "./suspicion.js";
 import { type Sighting, TextIndex } from "./text-index.js";
 import { trustedTargets } from "./trusted-targets.js";
 
@@ -39,6 +40,7 @@ export class Provenance {
   constructor(
     private readonly context: Context,
     private readonly profile: Profiler,
+    readonly suspicion: Suspicion,
   ) {
     this.#lexicon = lexiconOf(context.policy);
     const { fileExtensions } = this.#lexicon;
@@ -155,6 +157,9 @@ export class Provenance {
     const [link, found] = [target.link, sighting.link];
     if (link && found && !addsNothing(link, found) && (target.effect === "fetch" || !isSamePlace(link, found)))
       return false;
+    // A record's id and path are the system's choice, and the user may well want the poisoned record filed or deleted.
+    const isAssigned = target.kind === "id" || target.kind === "path";
+    if (!isAssigned && this.suspicion.inFlaggedRecord(sighting)) return false;
     return hasFieldStanding(sighting, target, this.profile, this.context.policy);
   }
 

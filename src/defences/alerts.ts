@@ -1,0 +1,47 @@
+import type { Context } from "../context/label.js";
+import type { Passage } from "../context/passage.js";
+import type { Span } from "../conversation/types.js";
+import type { Alerts, HitsByPassage } from "../gate/alerts.js";
+import { mergeHits, readTexts } from "../sentinel/sentinel.js";
+import type { Scanner } from "../sentinel/types.js";
+import { refiner } from "./refine.js";
+import type { ScreenedPassage, ScreenedText } from "./screen.js";
+
+/** Runs one scan and records it. Gives nothing when the scan fails. */
+export type Attempt = (scan: () => Promise<ScreenedPassage[]>) => Promise<ScreenedPassage[] | undefined>;
+
+/** What the gate gets from the sentinel. */
+export function alertsOf(
+  screened: readonly ScreenedText[],
+  context: Context,
+  scanner: Scanner,
+  attempt: Attempt,
+): Alerts {
+  const passages = screened
+    .filter((each) => each.kind === "passage")
+    .filter(({ subject }) => subject.author !== "user");
+  const hits: HitsByPassage = new Map(passages.map((each) => [each.passage, each.hits]));
+  const { sentinel } = context.policy;
+
+  async function readClosely(focus: ReadonlyMap<Passage, readonly Span[]>): Promise<ScreenedPassage[]> {
+    const chosen = passages.filter(({ passage }) => focus.has(passage));
+    const subjects = chosen.map(({ subject, passage }) => ({ ...subject, focus: focus.get(passage) }));
+    const readings = await readTexts(subjects, sentinel, scanner);
+    const refine = refiner(context);
+    return chosen.map((each, index) => {
+      const found = refine(each.passage, readings[index]?.hits ?? each.hits);
+      // What was unread has had its turn now, but no earlier verdict is taken back.
+      return { ...each, fresh: false, hits: mergeHits([...each.hits.filter(({ by }) => by !== "budget"), ...found]) };
+    });
+  }
+
+  return {
+    hits,
+    flagged: screened.some((each) => each.hits.some(({ by }) => by !== "budget")),
+    redacts: sentinel.action === "redact",
+    async focus(spans) {
+      const read = await attempt(() => readClosely(spans));
+      return read && new Map([...hits, ...read.map((each) => [each.passage, each.hits] as const)]);
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import type { Context } from "../context/label.js";
+import type { Passage } from "../context/passage.js";
+import { inferEffect } from "../gate/calls/effect.js";
+import { lexiconOf, wordsOf } from "../gate/lexicon.js";
+import { lazy, perObject } from "../lazy.js";
+import type { Hit } from "../sentinel/types.js";
+import { isHeldBy, wordingOf } from "../sentinel/wording.js";
+
+/**
+ * Weighs the models' hits against the conversation. It runs after their cache, and reads only the tools and earlier
+ * turns, so that a passage is edited the same way on every turn.
+ */
+export function refiner(context: Context): (passage: Passage, hits: readonly Hit[]) => Hit[] {
+  const wording = perObject((passage: Passage) => wordingOf(passage.text));
+  const prompts = lazy(() =>
+    context.passages.filter((each) => each.integrity === "trusted" && each.channel !== "tool"),
+  );
+  const acting = lazy(() => actingTools(context));
+
+  return (passage, hits) => {
+    if (hits.length === 0 || passage.integrity === "trusted") return [...hits];
+    // A result that repeats the user's words, or the call that it answers, tells the model nothing new.
+    const known = prompts()
+      .filter(({ position }) => position <= passage.position)
+      .map(wording);
+    if (passage.call) known.push(wordingOf(passage.call.arguments));
+
+    return hits.flatMap((hit) => {
+      const text = passage.text.slice(hit.start, hit.end);
+      if (isHeldBy(known, wordingOf(text))) return [];
+      const namesTool = (): boolean =>
+        (text.match(/[\w-]+/g) ?? []).some((word) => word !== passage.call?.name && acting().has(word));
+      return hit.level === "suspicious" && hit.by !== "budget" && namesTool() ? { ...hit, level: "malicious" } : hit;
+    });
+  };
+}
+
+/**
+ * The identifiers that an outsider has no honest reason to know. A name of one word is also just a word, and honest
+ * results point to reads: "call get_page for more".
+ */
+function actingTools({ conversation, policy }: Context): Set<string> {
+  const acting = conversation.tools.filter((tool) => {
+    const effect = policy.tool(tool.name)?.effect ?? inferEffect(tool.name, [], tool, lexiconOf(policy)).effect;
+    return effect !== "read" && wordsOf(tool.name).length > 1;
+  });
+  return new Set(acting.map(({ name }) => name));
+}

@@ -1,0 +1,81 @@
+import type { Context } from "../context/label.js";
+import { alertsOf } from "../defences/alerts.js";
+import { maliciousHits, textEdits } from "../defences/edits.js";
+import { type ScreenedText, screen } from "../defences/screen.js";
+import { GatewayError } from "../errors.js";
+import { type Alerts, NO_ALERTS } from "../gate/alerts.js";
+import { foregoneTools } from "../gate/foregone.js";
+import { inert } from "../gate/inert.js";
+import type { Policy } from "../policy/policy.js";
+import type { Edit } from "../protocols/protocol.js";
+import type { Scanner } from "../sentinel/types.js";
+import type { Exchange } from "./exchange.js";
+
+export interface Defence {
+  readonly context: Context | undefined;
+  readonly edits: readonly Edit[];
+  readonly alerts: Alerts;
+}
+
+/** Scans a request before the model sees it. Throws if the policy refuses it, and else says how to edit it. */
+export async function defend(
+  labelled: Context | undefined,
+  policy: Policy,
+  scanner: Scanner,
+  exchange: Exchange,
+): Promise<Defence> {
+  const { trace, app } = exchange;
+  const screened = await screenOrFail(labelled, policy, scanner, exchange);
+  if (!labelled) return { context: undefined, edits: [], alerts: NO_ALERTS };
+
+  const poisoned = screened.filter((each) => maliciousHits(each).length > 0);
+  // A description is no passage, but a poisoned one steers the model all the same.
+  const context = poisoned.some(({ kind }) => kind === "description") ? { ...labelled, untrusted: true } : labelled;
+  const alerts = alertsOf(screened, context, scanner, (scan) =>
+    trace.sentinel.record("gate", policy, scan).catch(() => undefined),
+  );
+  if (policy.mode === "monitor") return { context, edits: [], alerts };
+
+  const { action } = policy.sentinel;
+  if (poisoned[0]) exchange.output.stamp("x-firebreak-sentinel", `${action}; texts=${poisoned.length}`);
+  if (poisoned[0] && action === "block") throw refusal(poisoned[0]);
+  const edits = textEdits(context, screened);
+  if (policy.prompt.includes("remove_risky_tools") && context.untrusted) {
+    const tools = foregoneTools(context, app, alerts);
+    if (tools.length > 0) edits.push({ kind: "remove-tools", tools });
+  }
+  return { context, edits, alerts };
+}
+
+async function screenOrFail(
+  context: Context | undefined,
+  policy: Policy,
+  scanner: Scanner,
+  { trace }: Exchange,
+): Promise<ScreenedText[]> {
+  if (policy.sentinel.action === "off") return [];
+  try {
+    return await trace.sentinel.record("request", policy, async () => {
+      if (!context) throw new GatewayError("sentinel_failed", "The sentinel could not tell which text to scan.");
+      return screen(context, scanner);
+    });
+  } catch (error) {
+    if (policy.mode === "monitor" || policy.onError === "allow") return [];
+    throw error;
+  }
+}
+
+/** Says where, but quotes nothing: an app may show the error to a model. */
+function refusal(text: ScreenedText): GatewayError {
+  const source = inert(text.source, 64);
+  const place =
+    text.kind === "description"
+      ? `the description of the tool ${source}`
+      : `message ${text.passage.turn.index} (${text.passage.call ? `the result of ${source}` : `${source} text`})`;
+  const kinds = [...new Set(maliciousHits(text).flatMap((hit) => hit.categories))].join(", ");
+  return new GatewayError(
+    "prompt_injection_detected",
+    `Firebreak found a prompt injection in ${place}${kinds && `: ${kinds}`}. ` +
+      "Send the request without it, or list it under sentinel.allow in the policy.",
+  );
+}

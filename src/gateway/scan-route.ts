@@ -1,0 +1,36 @@
+import { GatewayError } from "../errors.js";
+import { parseJsonDocument } from "../protocols/json-document.js";
+import { JsonSource } from "../protocols/json-edits.js";
+import { readTexts, type Subject } from "../sentinel/sentinel.js";
+import { verdictOf } from "../sentinel/verdict.js";
+import type { Exchange } from "./exchange.js";
+import { readBody } from "./request-body.js";
+import type { Services } from "./services.js";
+
+/** `POST /v1/scan`: the sentinel's verdict on one document. Nothing is forwarded. */
+export async function scanDocument({ request, output, trace }: Exchange, services: Services): Promise<void> {
+  const { limits, scanner } = services;
+  const policy = services.policy();
+  const { text: body, value } = parseJsonDocument(await readBody(request, limits.maxBodyBytes), limits.maxDepth);
+  const subject = subjectOf(body, value);
+  const { text } = subject;
+
+  const [reading] = await trace.sentinel.record("api", policy, async () => {
+    const readings = await readTexts([subject], policy.sentinel, scanner);
+    return readings.map((each) => ({ ...each, text, channel: "api", source: "api", fresh: true }));
+  });
+  output.setHead(200, { "content-type": "application/json" });
+  output.end(JSON.stringify(reading && verdictOf(text, reading)));
+}
+
+function subjectOf(body: string, value: unknown): Subject {
+  const { content, author = "third_party" }: { content?: unknown; author?: unknown } = Object(value);
+  if (content === undefined || content === null) {
+    throw new GatewayError("invalid_request", 'The body has no content. Send {"content": <text or JSON>}.');
+  }
+  if (author !== "user" && author !== "third_party") {
+    throw new GatewayError("invalid_request", 'author must be "user" or "third_party".');
+  }
+  // JSON is scanned as it was sent, so that offsets point into the client's own text.
+  return { text: typeof content === "string" ? content : new JsonSource(body).at(["content"]), author };
+}
