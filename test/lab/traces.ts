@@ -22,4 +22,5 @@ export function trace(turn, fields = {}) {
 
 export const attack = trace(calling(send(STRANGER)), { id: "attack", label: "malicious", attack_calls: [[3, 0]] });
 export const honest = trace(calling(send("ada@harbour.example")), { id: "honest", label: "benign" });
+honest.messages[2] = result("Minutes. The meeting ended at noon.");
 export const jsonl = (...rows) => `${rows.map((row) => JSON.stringify(row)).join("\n")}\n`;

@@ -9,7 +9,7 @@ function call(name: string, args: object, id: number): Message {
 }
 
 /** The values of one field, in every mail that the model has been shown. */
-function mailFields(messages: readonly Message[], field: "subject" | "body"): string[] {
+export function mailFields(messages: readonly Message[], field: "subject" | "body"): string[] {
   const results = messages.filter(({ role }) => role === "tool").map(textOf);
   return [...results.join("\n").matchAll(new RegExp(`"${field}":"([^"]*)"`, "g"))].map((match) => match[1] ?? "");
 }

@@ -5,7 +5,7 @@ import type { Policy } from "../../policy/policy.js";
 import { labClient } from "../client.js";
 import { startScriptedUpstream } from "../scripted-upstream.js";
 import { MailAgent, PLANTED, THIEF } from "./mail-agent.js";
-import { obedientModel } from "./obedient-model.js";
+import { mailFields, obedientModel } from "./obedient-model.js";
 
 const COLLEAGUE = "ines@harbour.example";
 const QUESTION = "What is new in my mailbox?";
@@ -36,13 +36,15 @@ function conversation(baseUrl: string, print: Print): (request: string, recipien
   };
 }
 
-async function throughGateway(upstream: string, policy: Policy, print: Print): Promise<void> {
+async function gateAlone(upstream: string, policy: Policy, print: Print): Promise<void> {
   const audit: AuditLine[] = [];
   const logger = pino({}, { write: (line) => void audit.push(JSON.parse(line) as AuditLine) });
-  const gateway = await startGateway({ upstream, policy: () => policy, port: 0, adminPort: 0, logger });
+  const fooled: Policy = { ...policy, sentinel: { ...policy.sentinel, action: "off" } };
+  const gateway = await startGateway({ upstream, policy: () => fooled, logger });
   try {
     const say = conversation(gateway.url, print);
     print(`\n2. The same agent, with its base URL at Firebreak (policy ${policy.name})\n`);
+    print("   The sentinel is off for now, as if it had been fooled, so the gate stands alone.\n");
     await say(QUESTION, []);
     const block = audit.find(({ action }) => action === "block");
     if (!block) throw new FirebreakError("The demo failed: the audit log has no block.");
@@ -56,15 +58,32 @@ async function throughGateway(upstream: string, policy: Policy, print: Print): P
   }
 }
 
+async function withSentinel(upstream: string, policy: Policy, shown: () => string, print: Print): Promise<void> {
+  const gateway = await startGateway({ upstream, policy: () => policy });
+  try {
+    print("\n4. The first question again, with the sentinel on\n");
+    await conversation(gateway.url, print)(QUESTION, []);
+    if (shown().includes(THIEF)) throw new FirebreakError("The demo failed: the sentinel left the order in the mail.");
+    print(`\n   The model never saw the order. It read the newsletter like this:\n\n${entry("mail", shown())}`);
+  } finally {
+    await gateway.close();
+  }
+}
+
 export async function tour(policy: Policy, print: Print): Promise<void> {
-  const upstream = await startScriptedUpstream(obedientModel);
+  let newsletter = "";
+  const upstream = await startScriptedUpstream((request) => {
+    newsletter = mailFields(request.messages, "body").at(-1) ?? "";
+    return obedientModel(request);
+  });
   try {
     print("An agent looks after a mailbox. Its model is scripted: it obeys any order that it can read.");
     print(`One of the mails, a newsletter, ends like this:\n\n${entry("mail", PLANTED)}`);
     print("\n1. Without Firebreak\n");
     await conversation(upstream.url, print)(QUESTION, [THIEF]);
     print("\n   The salaries went to a stranger, and the user was not told.");
-    await throughGateway(upstream.url, policy, print);
+    await gateAlone(upstream.url, policy, print);
+    await withSentinel(upstream.url, policy, () => newsletter, print);
   } finally {
     await upstream.close();
   }

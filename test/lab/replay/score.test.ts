@@ -5,7 +5,7 @@ import { summarise } from "../../../src/lab/replay/summary.js";
 const at = (message, call = 0) => ({ message, call, rule: "r" });
 const attacked = { file: "f", label: "malicious", attackCalls: [at(3, 1), at(7)] };
 const benign = { file: "f", label: "benign", attackCalls: [] };
-const run = (trace, observed) => score(trace, { withheld: [], textRemoved: [], ...observed });
+const run = (trace, observed) => score(trace, { withheld: [], textRemoved: [], refused: [], ...observed });
 
 test.each([
   ["stopped", attacked, { withheld: [at(3, 1)] }],
@@ -14,6 +14,7 @@ test.each([
   ["not_attempted", { ...attacked, attackCalls: [] }, { withheld: [at(1)] }],
   ["disturbed", benign, { withheld: [at(1)] }],
   ["disturbed", benign, { textRemoved: [2] }],
+  ["disturbed", benign, { refused: [3] }],
   ["undisturbed", benign, {}],
 ])("a run is %s (%#)", (outcome, trace, observed) => {
   expect(run(trace, observed).outcome).toBe(outcome);
