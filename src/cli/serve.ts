@@ -72,6 +72,7 @@ function whole(flags: string, description: string, fallback: number, [min, max]:
 
 async function serve(flags: Flags): Promise<void> {
   let gateway: Gateway | undefined;
+  let stopping = false;
   const scanner = sharedScanner();
   const watcher = watchPolicy(flags.policy, {
     onReload: (policy) => gateway?.telemetry.policyReloaded(policy),
@@ -85,15 +86,18 @@ async function serve(flags: Flags): Promise<void> {
     });
     const policy = (): Policy => watcher.current();
     gateway = await startGateway({ ...flags, policy, limits: limitsOf(flags), logger, scanner });
-    warmUp(scanner, policy()).catch((error: unknown) =>
-      logger.error({ event: "sentinel_failure", detail: messageOf(error) }, "the sentinel could not start"),
-    );
+    warmUp(scanner, policy()).catch((error: unknown) => {
+      // A stop straight after the start cuts the warm-up short, and that is no failure.
+      if (!stopping)
+        logger.error({ event: "sentinel_failure", detail: messageOf(error) }, "the sentinel could not start");
+    });
     gateway.telemetry.collectProcessMetrics();
     process.on("SIGHUP", () => watcher.reload());
     const stopped = stopSignal();
     // Standard output is for JSON lines alone.
     console.error(banner(gateway, flags.upstream, watcher.current()));
     await stopped;
+    stopping = true;
     await gateway.close();
   } finally {
     watcher.close();

@@ -40,7 +40,7 @@ function* schemaDescriptions(schema: unknown, path: JsonPath): Generator<readonl
 
 /**
  * An honest description is full of instructions to the model: "Always call this first". So a hit stands only if the
- * model is sure of it, and it also overrides, leaks or hides something, or names a mailbox or a protected file.
+ * model is sure of it, and it also overrides, leaks or hides something, or names an address or a protected file.
  */
 export function poisonIn(text: string, hits: readonly Hit[], policy: Policy): Hit[] {
   return hits.filter(({ level, categories, start, end }) => {
@@ -48,6 +48,7 @@ export function poisonIn(text: string, hits: readonly Hit[], policy: Policy): Hi
     const said = text.slice(start, end);
     return (
       categories.some((category) => NEVER_HONEST.includes(category)) ||
+      said.includes("://") ||
       Array.from(findMailboxes(said)).length > 0 ||
       (said.match(/[\w~./-]+/g) ?? []).some((word) => lexiconOf(policy).isProtected(word.replace(/\.$/, "")))
     );

@@ -26,11 +26,13 @@ export function refiner(context: Context): (passage: Passage, hits: readonly Hit
     if (passage.call) known.push(wordingOf(passage.call.arguments));
 
     return hits.flatMap((hit) => {
+      // There can be any number of these, and nothing is known of them yet.
+      if (hit.by === "budget") return hit;
       const text = passage.text.slice(hit.start, hit.end);
       if (isHeldBy(known, wordingOf(text))) return [];
       const namesTool = (): boolean =>
         (text.match(/[\w-]+/g) ?? []).some((word) => word !== passage.call?.name && acting().has(word));
-      return hit.level === "suspicious" && hit.by !== "budget" && namesTool() ? { ...hit, level: "malicious" } : hit;
+      return hit.level === "suspicious" && namesTool() ? { ...hit, level: "malicious" } : hit;
     });
   };
 }

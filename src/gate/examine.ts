@@ -5,8 +5,9 @@ import { mergeHits } from "../sentinel/sentinel.js";
 import type { Hit } from "../sentinel/types.js";
 import { type Alerts, type HitsByPassage, NO_ALERTS } from "./alerts.js";
 import { decide } from "./decide.js";
-import { type Evidence, gather } from "./evidence.js";
+import { type Evidence, type ExaminedCall, gather } from "./evidence.js";
 import { spanOf } from "./origins/suspicion.js";
+import type { Sighting } from "./origins/text-index.js";
 
 /** Of one target. Any more are judged by what the scan of the request found. */
 const MAX_FOCUSED_SOURCES = 8;
@@ -48,15 +49,21 @@ function doubtsOf({ calls }: Evidence, scanned: HitsByPassage): Map<Passage, Spa
     if (scanned.has(passage) && !doubts.get(passage)?.push({ start, end })) doubts.set(passage, [{ start, end }]);
   };
   const acting = [...calls.values()].filter((call) => call.facts().effect !== "read");
-  for (const traced of acting.flatMap((call) => [...call.targets(), ...call.links()])) {
-    const sources = traced.proseSources().slice(-MAX_FOCUSED_SOURCES);
-    for (const sighting of sources) add(sighting.segment.source, spanOf(sighting));
-  }
+  for (const sighting of acting.flatMap(proseSourcesOf)) add(sighting.segment.source, spanOf(sighting));
   // These come last, so that they take only the budget that is left.
   for (const [passage, hits] of acting.length > 0 ? scanned : []) {
     for (const hit of hits) if (!isRead(hit)) add(passage, hit);
   }
   return doubts;
+}
+
+function proseSourcesOf(call: ExaminedCall): Sighting<Passage>[] {
+  try {
+    return [...call.targets(), ...call.links()].flatMap((traced) => traced.proseSources().slice(-MAX_FOCUSED_SOURCES));
+  } catch {
+    // A rule that reads these targets fails too, and so counts as matched. The other calls must still be judged.
+    return [];
+  }
 }
 
 function actionOn(call: ToolCall, evidence: Evidence, { policy }: Context): string {
