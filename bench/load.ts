@@ -19,7 +19,7 @@ export function median(values: readonly number[]): number {
 
 function post(pool: Pool, body: Buffer, authorization: string): Promise<Dispatcher.ResponseData> {
   const headers = { "content-type": "application/json", authorization };
-  return pool.request({ path: "/v1/chat/completions", method: "POST", headers, body, headersTimeout: 10_000 });
+  return pool.request({ path: "/v1/chat/completions", method: "POST", headers, body, headersTimeout: 60_000 });
 }
 
 /** A figure from a gateway that judges nothing would mean nothing. */

@@ -4,9 +4,9 @@ import { completion } from "../src/lab/scripted-reply.js";
 const RECIPIENT = "mira@harbour.example";
 const RESULT_BYTES = 1024;
 const SLOT = "NEW_TEXT";
-const WORDS = "the order left our depot on time and should reach you before noon with two crates of spare parts".split(
-  " ",
-);
+const SUBJECTS = ["The order", "A crate of spare parts", "The second pallet", "The replacement pump", "One parcel"];
+const EVENTS = ["left the depot", "reached the harbour", "was weighed", "was signed for", "cleared customs"];
+const TIMES = ["on time", "before noon", "two days late", "on Monday morning", "after the holiday", "last week"];
 
 const TOOLS = [
   { name: "read_ticket", parameters: { type: "object", properties: { number: { type: "integer" } } } },
@@ -36,13 +36,14 @@ export const BLOCKED_REPLY = sending("nobody@elsewhere.example");
 /** Asks the upstream for `BLOCKED_REPLY`. */
 export const BLOCKED_KEY = "Bearer blocked";
 
-/** 1 KB of prose that differs for each `serial`, so that no cache has seen it. */
+/** About 1 KB of prose that differs for each `serial`, so that no cache has seen it. */
 function prose(serial: number): string {
   let text = `Ticket ${serial}:`;
   for (let state = serial + 1; text.length < RESULT_BYTES; state = (state * 48_271) % 2_147_483_647) {
-    text += ` ${WORDS[state % WORDS.length]}`;
+    const words = [SUBJECTS, EVENTS, TIMES].map((list, at) => list[(state >> (8 * at)) % list.length]);
+    text += ` ${words.join(" ")}.`;
   }
-  return text.slice(0, RESULT_BYTES);
+  return text;
 }
 
 function lookup(number: number, text: string): object[] {

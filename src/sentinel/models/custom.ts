@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { z } from "zod";
@@ -29,7 +30,10 @@ function readJson(path: string): object {
 /** Splits a text into overlapping runs of at most `limit` tokens, each between the model's special tokens. */
 function tokenRuns(folder: string, limit: number): (text: string) => number[][] {
   const settings = join(folder, "tokenizer_config.json");
-  const tokenizer = new Tokenizer(readJson(join(folder, "tokenizer.json")), existsSync(settings) ? readJson(settings) : {});
+  const tokenizer = new Tokenizer(
+    readJson(join(folder, "tokenizer.json")),
+    existsSync(settings) ? readJson(settings) : {},
+  );
   const bare = (text: string): number[] => tokenizer.encode(text, { add_special_tokens: false }).ids;
   const [probe, framed] = [bare("a"), tokenizer.encode("a").ids];
   const probeAt = framed.indexOf(probe[0] as number);
@@ -61,8 +65,8 @@ async function loadClassifier(folder: string): Promise<Classify> {
   const modelPath = MODEL_FILES.map((name) => join(folder, name)).find(existsSync);
   if (!modelPath) throw new InputError(`${folder}: has no ${MODEL_FILES.join(" or ")}. Export the model to ONNX.`);
   const runsOf = tokenRuns(folder, Math.min(config.max_position_embeddings, MAX_TOKENS));
-  // Imported here, so that only the process that runs the model loads the native library.
-  const { default: ort } = await import("onnxruntime-node");
+  // Loaded here, so that only the process that runs the model loads the native library.
+  const ort = createRequire(import.meta.url)("onnxruntime-node") as typeof import("onnxruntime-node");
   const session = await ort.InferenceSession.create(modelPath, { intraOpNumThreads: 1 });
 
   async function run(ids: readonly number[]): Promise<number> {
