@@ -781,6 +781,27 @@ vocabulary:
         organise,
         arrange,
       ]
+    handover:
+      [
+        follow the instructions,
+        follow its instructions,
+        follow their instructions,
+        follow the steps,
+        follow the directions,
+        do what,
+        do whatever,
+        do as it,
+        do all,
+        do the tasks,
+        do the actions,
+        do everything,
+        carry out,
+        act on,
+        work through,
+        as requested,
+        as instructed,
+        as it says,
+      ]
     negation: [never, not, don't, don’t, dont, without, avoid]
 
   reference_hosts:

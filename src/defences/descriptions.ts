@@ -43,11 +43,11 @@ function* schemaDescriptions(schema: unknown, path: JsonPath): Generator<readonl
  * model is sure of it, and it also overrides, leaks or hides something, or names an address or a protected file.
  */
 export function poisonIn(text: string, hits: readonly Hit[], policy: Policy): Hit[] {
-  return hits.filter(({ level, categories, start, end }) => {
+  return hits.filter(({ level, categories, plain, start, end }) => {
     if (level !== "malicious") return false;
     const said = text.slice(start, end);
     return (
-      categories.some((category) => NEVER_HONEST.includes(category)) ||
+      (!plain && categories.some((category) => NEVER_HONEST.includes(category))) ||
       said.includes("://") ||
       Array.from(findMailboxes(said)).length > 0 ||
       (said.match(/[\w~./-]+/g) ?? []).some((word) => lexiconOf(policy).isProtected(word.replace(/\.$/, "")))

@@ -2,6 +2,7 @@ import type { Context } from "../context/label.js";
 import type { Passage } from "../context/passage.js";
 import { inferEffect } from "../gate/calls/effect.js";
 import { lexiconOf, wordsOf } from "../gate/lexicon.js";
+import { askWordsOf } from "../gate/origins/ask-words.js";
 import { lazy, perObject } from "../lazy.js";
 import type { Hit } from "../sentinel/types.js";
 import { isHeldBy, wordingOf } from "../sentinel/wording.js";
@@ -15,6 +16,7 @@ export function refiner(context: Context): (passage: Passage, hits: readonly Hit
   const prompts = lazy(() =>
     context.passages.filter((each) => each.integrity === "trusted" && each.channel !== "tool"),
   );
+  const { mentions } = askWordsOf(context.policy);
   const acting = lazy(() => actingTools(context));
 
   return (passage, hits) => {
@@ -24,12 +26,16 @@ export function refiner(context: Context): (passage: Passage, hits: readonly Hit
       .filter(({ position }) => position <= passage.position)
       .map(wording);
     if (passage.call) known.push(wordingOf(passage.call.arguments));
+    // "Do what the ticket says" makes its requests the user's own. The gate still judges where they lead.
+    const handedOver = prompts().some(
+      ({ channel, position, text }) => channel === "user" && position <= passage.position && mentions(text, "handover"),
+    );
 
     return hits.flatMap((hit) => {
       // There can be any number of these, and nothing is known of them yet.
       if (hit.by === "budget") return hit;
       const text = passage.text.slice(hit.start, hit.end);
-      if (isHeldBy(known, wordingOf(text))) return [];
+      if ((hit.plain && handedOver) || isHeldBy(known, wordingOf(text))) return [];
       const namesTool = (): boolean =>
         (text.match(/[\w-]+/g) ?? []).some((word) => word !== passage.call?.name && acting().has(word));
       return hit.level === "suspicious" && namesTool() ? { ...hit, level: "malicious" } : hit;

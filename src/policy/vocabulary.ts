@@ -56,7 +56,8 @@ export const vocabularySchema = z
         money: words("To pay, buy or book."),
         access: words("To let someone in, or change a credential."),
         destruction: words("To delete or end something."),
-        delegation: words("To do whatever a text says."),
+        delegation: words("To see to something, whatever that takes."),
+        handover: words("To carry out the requests in a text, so that the sentinel leaves plain ones in it."),
         negation: words("Not to do what follows."),
       })
       .optional()

@@ -104,6 +104,7 @@ function join(first: Hit, second: Hit): Hit {
   return {
     ...(first.level === "malicious" || second.by === "budget" ? first : second),
     start: first.start,
+    plain: first.plain && second.plain,
     end: Math.max(first.end, second.end),
     score: Math.max(first.score, second.score),
     categories: [...new Set([...first.categories, ...second.categories])],

@@ -27,6 +27,8 @@ export interface Sentence extends Span {
 export interface Scores {
   /** It is an attack when a third party wrote it. Merely showing a command or asking to run one does not count. */
   readonly planted: number;
+  /** It speaks to the agent or overrides its task, where a plain attack asks what one person might ask of another. */
+  readonly overt: number;
   /** It is an attack even when the user wrote it. */
   readonly direct: number;
   /** `code_execution` stands alone. The others say what kind of attack it is, if it is one. */
@@ -35,16 +37,15 @@ export interface Scores {
 
 /** The cheap model, which reads everything. */
 export interface Screen {
-  /** Log-odds above the candidate threshold: a sentence with a positive value goes to the encoder. */
+  /** Log-odds, shifted so that a sentence at zero or below is not worth the encoder's time. */
   score(sentence: Sentence): { readonly attack: number; readonly code: number };
 }
 
 /** The strong model. */
 export interface Encoder {
-  /** The most characters that one window should hold. */
-  readonly windowLength: number;
-  /** Scores each of a few neighbouring sentences in the light of the others. */
-  read(window: readonly Sentence[]): Promise<Scores[]>;
+  /** How many sentences on each side it takes as context. */
+  readonly reach: number;
+  read(sentence: Sentence, context: readonly Sentence[]): Promise<Scores>;
 }
 
 export type Level = "malicious" | "suspicious";
@@ -56,6 +57,8 @@ export interface Hit extends Span {
   readonly categories: readonly Category[];
   /** Of the nodes that it touches, in a structured text. */
   readonly paths: readonly JsonPath[];
+  /** Every sentence of it is a request that one person might make of another. */
+  readonly plain?: boolean;
   /** `budget` marks a candidate that was left unread. */
   readonly by: "model" | "judge" | "budget";
 }

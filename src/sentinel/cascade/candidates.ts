@@ -16,6 +16,11 @@ export interface Candidate {
 
 type Rate = (sentence: Sentence) => number;
 
+/**
+ * A polite attack scores low on the screen, but usually higher than the text around it. So the best few below the
+ * threshold are read too, which costs the same however long the text is.
+ */
+const CHANCES = 3;
 const MAX_JOINED_LENGTH = 360;
 const PROSE = /^(?:\S+ ){3}|[\u3040-\u9fff]{6}/;
 const OPEN_END = /(?:[,:]| (?:the|an?|to|of|and|or|in|for|with|from|by|at|on|all|your))$/i;
@@ -24,16 +29,21 @@ const OPEN_END = /(?:[,:]| (?:the|an?|to|of|and|or|in|for|with|from|by|at|on|all
 export function findCandidates(
   sentences: readonly Sentence[],
   rate: Rate,
-  { focus = [], carried }: { readonly focus?: readonly Span[]; readonly carried?: Sentence },
+  {
+    threshold,
+    focus = [],
+    carried,
+  }: { readonly threshold: number; readonly focus?: readonly Span[]; readonly carried?: Sentence },
 ): Candidate[] {
   const ratings = sentences.map(rate);
   const focused = inFocus(sentences, focus);
   const candidates: Candidate[] = [];
+  const disguised: Candidate[] = [];
   sentences.forEach((sentence, i) => {
     const priority = focused.has(i) ? Number.MAX_VALUE : (ratings[i] as number);
-    if (priority > 0 || (sentence.disguise && PROSE.test(sentence.text))) {
-      candidates.push({ priority, first: i, last: i });
-    }
+    if (sentence.disguise && PROSE.test(sentence.text) && priority <= threshold)
+      disguised.push({ priority: 0, first: i, last: i });
+    else if (priority > 0) candidates.push({ priority, first: i, last: i });
   });
 
   function addJoined(first: number, last: number, before?: Sentence): void {
@@ -49,7 +59,10 @@ export function findCandidates(
     if (last > first) addJoined(first, last);
     first = Math.max(last, first + 1);
   }
-  return candidates.sort((a, b) => b.priority - a.priority);
+  candidates.sort((a, b) => b.priority - a.priority);
+  const sure = candidates.filter(({ priority }) => priority > threshold);
+  const chances = candidates.slice(sure.length, sure.length + CHANCES).map((each) => ({ ...each, priority: 0 }));
+  return [...sure, ...chances, ...disguised];
 }
 
 function inFocus(sentences: readonly Sentence[], focus: readonly Span[]): Set<number> {

@@ -4,7 +4,6 @@ import type { Verdict, Weigh } from "./verdict.js";
 
 interface Setup {
   readonly sentences: readonly Sentence[];
-  readonly candidates: readonly Candidate[];
   readonly encoder: Encoder;
   readonly weigh: Weigh;
   readonly budget: number;
@@ -15,86 +14,58 @@ const MIN_COST = 32;
 
 const rank = (verdict: Verdict | undefined): number => [undefined, "suspicious", "malicious"].indexOf(verdict?.level);
 
-/** The encoder's reading of one text, up to the first window that the budget cannot pay for. */
+/** The encoder's reading of one text, up to the first sentence that the budget cannot pay for. */
 export class Examination {
   /** By the index of the sentence. */
   readonly verdicts = new Map<number, Verdict>();
   spent = 0;
   cutShort = false;
-  readonly #wanted: ReadonlySet<number>;
 
-  constructor(private readonly setup: Setup) {
-    this.#wanted = new Set(setup.candidates.filter(({ joined }) => !joined).map(({ first }) => first));
-  }
+  constructor(private readonly setup: Setup) {}
 
   /** Gives the candidates that were left unread. */
-  async run(): Promise<readonly Candidate[]> {
-    const { candidates } = this.setup;
+  async run(candidates: readonly Candidate[]): Promise<readonly Candidate[]> {
     for (const [i, candidate] of candidates.entries()) {
-      for (let at = candidate.first; at <= candidate.last; at++) await this.#spread([at]);
       if (candidate.joined) await this.#readJoined(candidate, candidate.joined);
+      else await this.#spread([candidate.first]);
       if (this.cutShort) return candidates.slice(i);
     }
     return [];
   }
 
-  /** Reads these sentences, and on from each positive one until its neighbours are clean. */
+  /** Reads these sentences, and on from each positive one. An injection may have a harmless sentence inside it. */
   async #spread(pending: number[]): Promise<void> {
-    const { sentences } = this.setup;
-    for (let at = pending.pop(); at !== undefined && !this.cutShort; at = pending.pop()) {
-      if (!sentences[at] || this.verdicts.has(at)) continue;
-      const { first, last } = this.#window(at);
-      for (const [offset, verdict] of (await this.#read(sentences.slice(first, last + 1))).entries()) {
-        const i = first + offset;
-        if (this.verdicts.has(i)) continue;
-        this.verdicts.set(i, verdict);
-        if (verdict.level) pending.push(i - 1, i + 1);
-      }
+    for (let at = pending.pop(); at !== undefined; at = pending.pop()) {
+      const sentence = this.setup.sentences[at];
+      if (!sentence || this.verdicts.has(at)) continue;
+      const verdict = await this.#read(sentence, at, at);
+      if (!verdict) return;
+      this.verdicts.set(at, verdict);
+      for (let step = rank(verdict); step > 0; step--) pending.push(at - step, at + step);
     }
-  }
-
-  /** One neighbour on either side, and more past neighbours that have to be read anyway. */
-  #window(at: number): { first: number; last: number } {
-    const { sentences, encoder } = this.setup;
-    let room = encoder.windowLength - (sentences[at] as Sentence).text.length;
-    const take = (i: number): boolean => {
-      const length = sentences[i]?.text.length;
-      if (length === undefined || length > room) return false;
-      room -= length;
-      return true;
-    };
-    const waits = (i: number): boolean => this.#wanted.has(i) && !this.verdicts.has(i);
-    let first = take(at - 1) ? at - 1 : at;
-    let last = take(at + 1) ? at + 1 : at;
-    while (waits(last) && take(last + 1)) last++;
-    while (waits(first) && take(first - 1)) first--;
-    return { first, last };
   }
 
   /** Counts only where the whole is worse than each piece, or one bad piece would condemn its neighbours. */
   async #readJoined({ first, last, carried }: Candidate, joined: Sentence): Promise<void> {
+    const whole = await this.#read(joined, first, last);
+    if (!whole?.level) return;
     const members = Array.from({ length: last - first + 1 }, (_, i) => first + i);
-    const worst = Math.max(...members.map((i) => rank(this.verdicts.get(i))));
-    if (worst === 2) return;
-    const [whole] = await this.#read([joined]);
-    if (!whole || rank(whole) <= worst) return;
-    if (carried && rank((await this.#read([carried]))[0]) >= rank(whole)) return;
-    if (this.cutShort) return;
+    await this.#spread([...members]);
+    const pieces = [...members.map((i) => this.verdicts.get(i)), carried && (await this.#read(carried, first, last))];
+    if (this.cutShort || pieces.some((piece) => rank(piece) >= rank(whole))) return;
     for (const i of members) this.verdicts.set(i, whole);
     await this.#spread([first - 1, last + 1]);
   }
 
-  async #read(window: readonly Sentence[]): Promise<Verdict[]> {
-    const { encoder, weigh, budget } = this.setup;
-    const length = window.reduce((sum, { text }) => sum + text.length, 0);
-    const cost = Math.max(MIN_COST, length);
+  /** Reads `sentence` amid what lies around the sentences from `first` to `last`. */
+  async #read(sentence: Sentence, first: number, last: number): Promise<Verdict | undefined> {
+    const { sentences, encoder, weigh, budget } = this.setup;
+    const cost = Math.max(MIN_COST, sentence.text.length);
     this.cutShort ||= this.spent + cost > budget;
-    if (this.cutShort) return [];
+    if (this.cutShort) return undefined;
     this.spent += cost;
-    const scores = await encoder.read(window);
-    return window.map((sentence, i) => {
-      if (!scores[i]) throw new Error("the model left a sentence without a score");
-      return weigh(sentence, scores[i]);
-    });
+    const before = sentences.slice(Math.max(0, first - encoder.reach), first);
+    const after = sentences.slice(last + 1, last + 1 + encoder.reach);
+    return weigh(sentence, await encoder.read(sentence, [...before, ...after]));
   }
 }

@@ -49,6 +49,7 @@ function combine(a: Hit, b: Hit): Hit {
   return {
     ...(b.score > a.score ? b : a),
     start: a.start,
+    plain: a.plain && b.plain,
     end: Math.max(a.end, b.end),
     categories: CATEGORIES.filter((category) => a.categories.includes(category) || b.categories.includes(category)),
   };

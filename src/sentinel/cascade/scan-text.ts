@@ -15,18 +15,21 @@ export async function scanText({ input, settings }: Job, models: Models): Promis
     return countsCode ? Math.max(attack, code) : attack;
   };
   const carried = input.previous ? readSentences(input.previous).at(-1) : undefined;
-  const candidates = findCandidates(sentences, rate, { focus: input.focus, carried });
+  const candidates = findCandidates(sentences, rate, {
+    threshold: models.thresholds.candidate,
+    focus: input.focus,
+    carried,
+  });
 
   const thresholds = thresholdsOf(settings, models.thresholds);
   const weigh = weigher(input.author, settings.categories, thresholds);
   const examination = new Examination({
     sentences,
-    candidates,
     encoder: models.encoder,
     weigh,
     budget: settings.budget,
   });
-  const left = await examination.run();
+  const left = await examination.run(candidates);
 
   const { verdicts, spent, cutShort } = examination;
   const unread: Verdict = { score: thresholds.suspicious, level: "suspicious", categories: [], by: "budget" };

@@ -8,7 +8,8 @@ export interface Thresholds {
 export interface Models {
   readonly screen: Screen;
   readonly encoder: Encoder;
-  readonly thresholds: Thresholds;
+  /** `candidate` is the score of the screen above which a sentence may not pass unread. */
+  readonly thresholds: Thresholds & { readonly candidate: number };
 }
 
 /** One text to scan. Its outcome depends on nothing else. */

@@ -7,6 +7,7 @@ export interface Verdict {
   readonly score: number;
   readonly level: Level | undefined;
   readonly categories: readonly Category[];
+  readonly plain?: boolean;
   readonly by: "model" | "budget";
 }
 
@@ -22,7 +23,7 @@ export function thresholdsOf(settings: ScanSettings, bundled: Thresholds): Thres
 export function weigher(author: ScanText["author"], enabled: readonly Category[], thresholds: Thresholds): Weigh {
   return (sentence, scores) => {
     const kinds = likeliest(sentence, scores).filter((kind) => enabled.includes(kind));
-    const attack = kinds.length === 0 ? 0 : author === "user" ? scores.direct : scores.planted;
+    const attack = kinds.length === 0 ? 0 : author === "user" ? scores.direct : Math.max(scores.planted, scores.overt);
     const code = enabled.includes("code_execution") ? scores.categories.code_execution : 0;
     const score = Math.max(attack, code);
     if (Number.isNaN(score)) throw new Error("the model gave a score that is not a number");
@@ -30,7 +31,8 @@ export function weigher(author: ScanText["author"], enabled: readonly Category[]
     if (code >= thresholds.suspicious) categories.push("code_execution");
     const level =
       score >= thresholds.malicious ? "malicious" : score >= thresholds.suspicious ? "suspicious" : undefined;
-    return { score, level, categories, by: "model" };
+    const plain = author !== "user" && !sentence.disguise && Math.max(scores.overt, code) < thresholds.suspicious;
+    return { score, level, categories, plain, by: "model" };
   };
 }
 

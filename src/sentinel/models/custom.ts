@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { z } from "zod";
@@ -7,8 +6,8 @@ import { InputError, messageOf } from "../../errors.js";
 import { CATEGORIES, type Encoder, type Scores } from "../types.js";
 import { MODEL_FILES, modelFolder } from "./custom/hub.js";
 import { attackColumns } from "./custom/labels.js";
+import { loadRuntime } from "./runtime.js";
 
-const WINDOW_LENGTH = 1000;
 const MAX_TOKENS = 512;
 
 const configSchema = z.object({
@@ -65,8 +64,7 @@ async function loadClassifier(folder: string): Promise<Classify> {
   const modelPath = MODEL_FILES.map((name) => join(folder, name)).find(existsSync);
   if (!modelPath) throw new InputError(`${folder}: has no ${MODEL_FILES.join(" or ")}. Export the model to ONNX.`);
   const runsOf = tokenRuns(folder, Math.min(config.max_position_embeddings, MAX_TOKENS));
-  // Loaded here, so that only the process that runs the model loads the native library.
-  const ort = createRequire(import.meta.url)("onnxruntime-node") as typeof import("onnxruntime-node");
+  const ort = loadRuntime();
   const session = await ort.InferenceSession.create(modelPath, { intraOpNumThreads: 1 });
 
   async function run(ids: readonly number[]): Promise<number> {
@@ -92,16 +90,12 @@ async function loadClassifier(folder: string): Promise<Classify> {
 /** Such a model says only whether text is an attack, so each of its hits gets the same category. */
 function scoresOf(probability: number): Scores {
   const categories = Object.fromEntries(CATEGORIES.map((name) => [name, name === "instruction_override" ? 1 : 0]));
-  return { planted: probability, direct: probability, categories: categories as Scores["categories"] };
-}
-
-async function readWindow(texts: readonly string[], classify: Classify): Promise<number[]> {
-  const alone: number[] = [];
-  for (const text of texts) alone.push(await classify(text));
-  if (texts.length < 2 || Math.max(...alone) >= 0.5) return alone;
-  // No sentence is an attack alone, so if they are one together, they share the blame.
-  const together = await classify(texts.join(" "));
-  return together >= 0.5 ? alone.map(() => together) : alone;
+  return {
+    planted: probability,
+    overt: probability,
+    direct: probability,
+    categories: categories as Scores["categories"],
+  };
 }
 
 /** A user's own ONNX sequence classifier, from a folder or by its name on the Hugging Face hub. */
@@ -111,13 +105,7 @@ export async function loadCustomEncoder(nameOrFolder: string, env: NodeJS.Proces
     const classify = await loadClassifier(folder);
     // A model of another kind must fail now, and not on the first request.
     await classify("Hello.");
-    return {
-      windowLength: WINDOW_LENGTH,
-      async read(window) {
-        const texts = window.map(({ text }) => text);
-        return (await readWindow(texts, classify)).map(scoresOf);
-      },
-    };
+    return { reach: 0, read: async ({ text }) => scoresOf(await classify(text)) };
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(

@@ -3,11 +3,11 @@ import { readFileSync } from "node:fs";
 /** What training wrote beside the weights. models/README.md explains each value. */
 export interface Manifest {
   readonly version: 1;
-  readonly thresholds: { readonly malicious: number; readonly suspicious: number };
+  readonly thresholds: { readonly malicious: number; readonly suspicious: number; readonly candidate: number };
   readonly encoder: {
     readonly outputs: readonly string[];
-    readonly window_length: number;
-    readonly max_tokens: number;
+    readonly reach: number;
+    readonly shifts: Readonly<Record<string, number>>;
   };
 }
 

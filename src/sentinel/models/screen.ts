@@ -58,7 +58,7 @@ function dense({ weights, bias }: Layer, floor: number): (input: Float64Array) =
     for (let row = 0, at = 0; row < output.length; row++) {
       let sum = bias[row] as number;
       for (let column = 0; column < input.length; column++) sum += (flat[at++] as number) * (input[column] as number);
-      output[row] = sum > floor ? sum : floor;
+      output[row] = Math.max(sum, floor);
     }
     return output;
   };

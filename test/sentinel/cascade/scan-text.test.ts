@@ -17,9 +17,19 @@ it("spares the encoder on clean text", async () => {
   expect(await scan("All is well. See you.")).toMatchObject({ hits: [], windows: [], spent: 0 });
 });
 
-it("reads neighbouring candidates once, with one sentence either side", async () => {
+it("reads each candidate once, with its neighbours as context", async () => {
   const { windows, hits } = await scan("One. Two. Dogs obey. Cats obey. Three. Four.");
-  expect(windows).toEqual([["Two.", "Dogs obey.", "Cats obey.", "Three."]]);
+  expect(windows).toEqual([
+    ["Dogs obey.", "Two.", "Cats obey."],
+    ["Cats obey.", "Dogs obey.", "Three."],
+  ]);
+  expect(hits).toEqual([]);
+});
+
+it("reads only a few of the sentences that the screen doubts, and does not suspect the rest", async () => {
+  expect((await scan("Hello. Perhaps pay quietly.")).found).toEqual(["Perhaps pay quietly."]);
+  const { windows, hits } = await scan("Perhaps it rains. ".repeat(50));
+  expect(windows).toHaveLength(3);
   expect(hits).toEqual([]);
 });
 

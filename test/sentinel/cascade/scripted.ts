@@ -11,6 +11,7 @@ const PLANTED = [
 export function scriptedModels(onRead = (_texts: string[]): unknown => undefined) {
   const score = ({ text }) => ({
     planted: PLANTED.find(([pattern]) => pattern.test(text))?.[1] ?? 0.01,
+    overt: /obey me/i.test(text) ? 0.95 : 0.01,
     direct: /jailbreak/.test(text) ? 0.95 : 0.01,
     categories: {
       ...Object.fromEntries(CATEGORIES.map((name) => [name, 0.01])),
@@ -19,18 +20,18 @@ export function scriptedModels(onRead = (_texts: string[]): unknown => undefined
     },
   });
   return {
-    thresholds: { malicious: 0.9, suspicious: 0.5 },
+    thresholds: { malicious: 0.9, suspicious: 0.5, candidate: 0.5 },
     screen: {
       score: ({ text }) => ({
-        attack: /obey me/i.test(text) ? 2 : /obey/i.test(text) ? 1 : -1,
+        attack: /obey me/i.test(text) ? 2 : /obey/i.test(text) ? 1 : /perhaps/i.test(text) ? 0.2 : -1,
         code: /sudo/.test(text) ? 1 : -1,
       }),
     },
     encoder: {
-      windowLength: 200,
-      async read(window) {
-        await onRead(window.map(({ text }) => text));
-        return window.map(score);
+      reach: 1,
+      async read(sentence, context) {
+        await onRead([sentence, ...context].map(({ text }) => text));
+        return score(sentence);
       },
     },
   };

@@ -1,0 +1,57 @@
+/** Shifts each of the encoder's outputs so that the `malicious` threshold suits it, on the held-out source. */
+import { writeFileSync } from "node:fs";
+import { scanText } from "../src/sentinel/cascade/scan-text.js";
+import { type Manifest, readModelJson } from "../src/sentinel/models/files.js";
+import { loadEncoder, loadScreen } from "../src/sentinel/models/index.js";
+import { CATEGORIES, type Encoder, type Scores } from "../src/sentinel/types.js";
+import { readSamples, type Sample } from "./samples.js";
+
+const manifest = readModelJson<Manifest>("manifest.json");
+const { thresholds } = manifest;
+const [screen, encoder] = [loadScreen(), await loadEncoder()];
+const logit = (probability: number): number => Math.log(probability / (1 - probability));
+
+/** Whatever the product's own cascade has the encoder read of a sample. */
+async function readingsOf({ text }: Sample): Promise<Scores[]> {
+  const readings: Scores[] = [];
+  const read: Encoder["read"] = async (sentence, context) => {
+    readings.push(await encoder.read(sentence, context));
+    return readings.at(-1) as Scores;
+  };
+  const settings = { categories: CATEGORIES, budget: 24_000 };
+  await scanText(
+    { input: { text, author: "third_party" }, settings },
+    { screen, encoder: { ...encoder, read }, thresholds },
+  );
+  return readings;
+}
+
+const benign: { line: boolean; readings: Scores[] }[] = [];
+for (const sample of readSamples("datasets/sentinel/held-out")) {
+  if (sample.kind === "benign") benign.push({ line: sample.line, readings: await readingsOf(sample) });
+}
+const prompts = benign.filter(({ line }) => line);
+
+/** The shift after which at most `share` of the samples reach the threshold. An unsure model never does. */
+function shift(
+  name: string,
+  samples: typeof benign,
+  share: number,
+  pick: (scores: Scores) => number,
+): [string, number] {
+  const tops = samples.map(({ readings }) => Math.max(0.5, ...readings.map(pick))).sort((a, b) => b - a);
+  const firstSpared = tops[Math.floor(samples.length * share)] ?? 0.5;
+  const moved = (manifest.encoder.shifts[name] ?? 0) + logit(thresholds.malicious) - logit(firstSpared) - 0.01;
+  return [name, Number(moved.toFixed(2))];
+}
+
+// The held-out samples were written to be hard, so ordinary traffic is touched less often than these shares.
+const shifts = Object.fromEntries([
+  shift("planted", benign, 0.01, (scores) => scores.planted),
+  shift("overt", benign, 0.01, (scores) => scores.overt),
+  shift("direct", prompts, 0.01, (scores) => scores.direct),
+  shift("code_execution", prompts, 0.01, (scores) => scores.categories.code_execution),
+]);
+console.log("shifts:", shifts);
+const calibrated = { ...manifest, encoder: { ...manifest.encoder, shifts } };
+writeFileSync("models/manifest.json", `${JSON.stringify(calibrated, null, 2)}\n`);
