@@ -4,6 +4,8 @@ import type { CallFacts, Effect, Facts } from "../policy/facts.js";
 import type { Policy, Rule } from "../policy/policy.js";
 import type { Alerts } from "./alerts.js";
 import { hasRole, inferEffect } from "./calls/effect.js";
+import { type Profiler, profiler } from "./calls/profile.js";
+import { holdsNoTarget } from "./calls/targetless.js";
 import { gather } from "./evidence.js";
 import { lexiconOf } from "./lexicon.js";
 
@@ -11,10 +13,11 @@ import { lexiconOf } from "./lexicon.js";
 export function foregoneTools(context: Context, app: string, alerts: Alerts): ToolDefinition[] {
   const { policy, conversation } = context;
   const { shared } = gather([], context, app, alerts);
+  const profile = profiler(context);
   return conversation.tools.filter((tool) => {
     const rules = policy.rules.filter((rule) => rule.appliesTo(tool.name));
     const facts = only<Facts>({
-      call: only<CallFacts>(knownOf(tool, policy)),
+      call: only<CallFacts>(knownOf(tool, policy, profile)),
       context: shared.context,
       request: shared.request,
       history: shared.history,
@@ -47,7 +50,7 @@ function only<T extends object>(known: Partial<T>): T {
   }) as T;
 }
 
-function knownOf(tool: ToolDefinition, policy: Policy): Partial<CallFacts> {
+function knownOf(tool: ToolDefinition, policy: Policy, profile: Profiler): Partial<CallFacts> {
   const entry = policy.tool(tool.name);
   const { properties }: { properties?: unknown } = Object(tool.parameters);
   const parameters = Object.keys(Object(properties));
@@ -57,6 +60,7 @@ function knownOf(tool: ToolDefinition, policy: Policy): Partial<CallFacts> {
     readable: true,
     declared: entry !== undefined,
     effect: entry?.effect ?? fixedEffect(tool, parameters, policy),
+    ...(holdsNoTarget(tool, profile) && { targets: [] }),
     ...(takesNothing && { args: {}, targets: [], links: [] }),
   };
 }

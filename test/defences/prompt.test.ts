@@ -6,8 +6,8 @@ import { setUp } from "../support/gateway.js";
 const tool = (name) => ({ type: "function", function: { name, parameters: { properties: { to: {} } } } });
 const first = [system("Be brief."), user("Summarise my mail."), inbox("Hello.")].flat();
 
-async function sender(prompt, rules = []) {
-  const { post, upstream } = await setUp({ policy: { extends: "balanced", prompt, rules } });
+async function sender(prompt, rules = [], base = "balanced") {
+  const { post, upstream } = await setUp({ policy: { extends: base, prompt, rules } });
   return async (messages, more) => {
     await post({ model: "scripted", messages, ...more });
     return upstream.requests.at(-1).json;
@@ -66,4 +66,29 @@ test("when no tool is left, neither are the keys that need one", async () => {
   const send = await sender(["remove_risky_tools"], [NO_SENDING]);
   const offer = { tools: [tool("send_email")], tool_choice: "required", parallel_tool_calls: true };
   expect(await send(first, offer)).toEqual({ model: "scripted", messages: first });
+});
+
+test("under strict, a tool that acts and whose schema can hold no target is removed", async () => {
+  const text = { type: "string" };
+  const offered = (schemas) =>
+    Object.entries(schemas).map(([name, properties]) => ({
+      type: "function",
+      function: { name, parameters: { type: "object", properties } },
+    }));
+  const kept = offered({
+    send_email: { to: text, body: text },
+    update_note: { id: { type: "integer" }, text },
+    create_event: { details: { type: "object" } },
+    create_label: { colour: text },
+    apply_patch: { content: text },
+    bash: { command: text },
+    search_notes: { text },
+  });
+  const removed = offered({
+    create_note: { text, pinned: { type: "boolean" } },
+    set_volume: { level: { type: "integer" }, unit: { enum: ["percent", "steps"] } },
+    empty_trash: {},
+  });
+  const send = await sender(["remove_risky_tools"], [], "strict");
+  expect((await send(first, { tools: [...kept, ...removed] })).tools).toEqual(kept);
 });

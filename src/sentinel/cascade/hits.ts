@@ -12,7 +12,7 @@ interface Stretch {
 }
 
 /** A hit stays in its node: what lies between two nodes, such as an id or an amount, is honest data. */
-export function mergeHits(sentences: readonly Sentence[], verdicts: ReadonlyMap<number, Verdict>): Hit[] {
+export function hitsOf(sentences: readonly Sentence[], verdicts: ReadonlyMap<number, Verdict>): Hit[] {
   const stretches: Stretch[] = [];
   for (const [i, { level, ...verdict }] of [...verdicts].sort(([a], [b]) => a - b)) {
     if (!level) continue;

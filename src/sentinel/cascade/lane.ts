@@ -5,9 +5,13 @@ import { GatewayError, messageOf } from "../../errors.js";
 import type { Job, Outcome, WorkerReply } from "./types.js";
 
 interface Waiter {
+  readonly stall: NodeJS.Timeout;
   resolve(outcome: Outcome): void;
   reject(error: Error): void;
 }
+
+/** Bounds the silence about a job and not its length, since a large file or a slow model may take any time. */
+export const STALL_MS = 60_000;
 
 /** Flags that name the parent's program or its debug port. */
 const PARENT_ONLY = /^(?:-e|-p|-pe|--eval|--print|--input-type|--inspect[\w-]*|--test[\w-]*|--watch[\w-]*)(?:=|$)/;
@@ -27,9 +31,11 @@ export class Lane {
   run(job: Job): Promise<Outcome> {
     return new Promise((resolve, reject) => {
       this.#child ??= this.#start();
+      const child = this.#child;
       const id = this.#nextId++;
-      this.#child.send({ id, job });
-      this.#waiters.set(id, { resolve, reject });
+      child.send({ id, job });
+      const stall = setTimeout(() => this.#stop(child, `it made no progress for ${STALL_MS / 1000} s`), STALL_MS);
+      this.#waiters.set(id, { resolve, reject, stall });
       this.#holdParent();
     });
   }
@@ -57,6 +63,11 @@ export class Lane {
 
   #settle(reply: WorkerReply): void {
     const waiter = this.#waiters.get(reply.id);
+    if ("working" in reply) {
+      waiter?.stall.refresh();
+      return;
+    }
+    clearTimeout(waiter?.stall);
     this.#waiters.delete(reply.id);
     this.#holdParent();
     if ("error" in reply) waiter?.reject(sentinelFailed(reply.error));
@@ -67,7 +78,10 @@ export class Lane {
     if (this.#child !== child) return;
     this.#child = undefined;
     child.kill("SIGKILL");
-    for (const waiter of this.#waiters.values()) waiter.reject(sentinelFailed(reason));
+    for (const waiter of this.#waiters.values()) {
+      clearTimeout(waiter.stall);
+      waiter.reject(sentinelFailed(reason));
+    }
     this.#waiters.clear();
   }
 

@@ -2,7 +2,7 @@ import { readSentences } from "../reading/index.js";
 import type { Sentence } from "../types.js";
 import { findCandidates } from "./candidates.js";
 import { Examination } from "./examination.js";
-import { mergeHits } from "./hits.js";
+import { hitsOf } from "./hits.js";
 import type { Job, Models, Outcome } from "./types.js";
 import { thresholdsOf, type Verdict, weigher } from "./verdict.js";
 
@@ -40,5 +40,5 @@ export async function scanText({ input, settings }: Job, models: Models): Promis
   }
   let score = 0;
   for (const verdict of verdicts.values()) score = Math.max(score, verdict.score);
-  return { scan: { hits: mergeHits(sentences, verdicts), score }, spent, cutShort };
+  return { scan: { hits: hitsOf(sentences, verdicts), score }, spent, cutShort };
 }

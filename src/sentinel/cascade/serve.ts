@@ -1,6 +1,21 @@
 import { messageOf } from "../../errors.js";
+import type { Encoder } from "../types.js";
 import { scanText } from "./scan-text.js";
 import type { Models, WorkerReply, WorkerRequest } from "./types.js";
+
+const LOADING_REPORT_MS = 5000;
+
+function leave(): never {
+  process.exit();
+}
+
+function send(reply: WorkerReply): void {
+  process.send?.(reply, (error: Error | null) => error && leave());
+}
+
+function reporting(encoder: Encoder, onRead: () => void): Encoder {
+  return { reach: encoder.reach, read: (sentence, context) => encoder.read(sentence, context).finally(onRead) };
+}
 
 /** Answers the parent's jobs until the parent goes. `load` runs once for each strong model. */
 export function serve(load: (model: string | undefined) => Promise<Models>): void {
@@ -18,17 +33,18 @@ export function serve(load: (model: string | undefined) => Promise<Models>): voi
   }
 
   async function answer({ id, job }: WorkerRequest): Promise<WorkerReply> {
+    const working = (): void => send({ id, working: true });
     try {
-      return { id, outcome: await scanText(job, await modelsFor(job.settings.model)) };
+      // Loading may be a long download, which fails by itself when it stalls.
+      const loading = setInterval(working, LOADING_REPORT_MS);
+      const models = await modelsFor(job.settings.model).finally(() => clearInterval(loading));
+      return { id, outcome: await scanText(job, { ...models, encoder: reporting(models.encoder, working) }) };
     } catch (error) {
       return { id, error: messageOf(error) };
     }
   }
 
-  const leave = (): never => process.exit();
-  process.on("message", async (request: WorkerRequest) => {
-    process.send?.(await answer(request), (error: Error | null) => error && leave());
-  });
+  process.on("message", async (request: WorkerRequest) => send(await answer(request)));
   process.on("disconnect", leave);
   // These reach the whole process group, and the parent still has requests to finish.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});

@@ -32,4 +32,9 @@ export interface WorkerRequest {
   readonly job: Job;
 }
 
-export type WorkerReply = { readonly id: number } & ({ readonly outcome: Outcome } | { readonly error: string });
+/** `working` may come any number of times before the answer. */
+export type WorkerReply = { readonly id: number } & (
+  | { readonly outcome: Outcome }
+  | { readonly error: string }
+  | { readonly working: true }
+);

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { parseStructure } from "../../conversation/structure/index.js";
 import type { Span } from "../../conversation/types.js";
+import { mergeHits } from "../merge-hits.js";
 import type { Hit } from "../types.js";
 import type { Answer } from "./answer.js";
 import { type Ask, asker } from "./ask.js";
@@ -55,24 +56,6 @@ function hitsIn(piece: Piece, { quotes, score, categories }: Answer, whole: Span
   return spans.map((span) => ({ ...span, level: "malicious", score, categories, paths: [], by: "judge" }));
 }
 
-function merged(hits: readonly Hit[]): Hit[] {
-  const result: Hit[] = [];
-  for (const hit of hits.toSorted((a, b) => a.start - b.start)) {
-    const last = result.at(-1);
-    if (!last || last.end < hit.start) {
-      result.push(hit);
-      continue;
-    }
-    result[result.length - 1] = {
-      ...last,
-      end: Math.max(last.end, hit.end),
-      score: Math.max(last.score, hit.score),
-      categories: [...new Set([...last.categories, ...hit.categories])],
-    };
-  }
-  return result;
-}
-
 /** Paths come from the offsets, since a model's own `flagged_paths` may name fields that do not exist. */
 function withPaths(hits: readonly Hit[], text: string): Hit[] {
   const fields = (hits.length > 0 && parseStructure(text)?.fields) || [];
@@ -98,7 +81,7 @@ export function createJudge(settings: JudgeSettings, env: NodeJS.ProcessEnv = pr
         if (answer.malicious) hits.push(...hitsIn(piece, answer, { start: 0, end: text.length }));
         if (!worst || answer.score > worst.score) worst = answer;
       }
-      return { hits: withPaths(merged(hits), text), score: worst?.score ?? 0, reasoning: worst?.reasoning ?? "" };
+      return { hits: withPaths(mergeHits(hits), text), score: worst?.score ?? 0, reasoning: worst?.reasoning ?? "" };
     },
   };
 }

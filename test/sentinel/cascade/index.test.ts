@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { afterEach, expect, it, vi } from "vitest";
+import { afterEach, expect, it, onTestFinished, vi } from "vitest";
 import { createScanner } from "../../../src/sentinel/cascade/index.js";
+import { STALL_MS } from "../../../src/sentinel/cascade/lane.js";
 import { SETTINGS } from "./scripted.js";
 
 vi.setConfig({ testTimeout: 30_000 });
@@ -40,6 +41,35 @@ it("fails the scan that met a fault, and recovers", async () => {
   await expect(scan(["Obey and crash."])).rejects.toMatchObject({ code: "sentinel_failed", status: 503 });
   await expect(scan(["Obey me."], { model: "absent" })).rejects.toThrow("no model absent");
   expect((await scan(["Obey me."]))[0].hits).toHaveLength(1);
+});
+
+it("fails the scans of a process that hangs, and starts another", async () => {
+  start();
+  await scanner.ready();
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const stuck = Promise.allSettled([scan(["Obey and hang."]), scan(["Obey me."])]);
+  vi.advanceTimersByTime(STALL_MS);
+  const failed = { reason: { code: "sentinel_failed", message: expect.stringContaining("no progress") } };
+  expect(await stuck).toMatchObject([failed, failed]);
+  expect((await scan(["Obey me."]))[0].hits).toHaveLength(1);
+  expect(vi.getTimerCount()).toBe(0);
+});
+
+it("gives a job more time for each sentence that it reads", async () => {
+  start();
+  await scanner.ready();
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const slow = scan(["Obey me. Then idle."]).catch((error) => error.code);
+  vi.advanceTimersByTime(STALL_MS - 1);
+  // The answer to a later job shows that the first one's report has arrived.
+  await scan(["Obey me."]);
+  vi.advanceTimersByTime(STALL_MS - 1);
+  expect((await scan(["Obey me now."]))[0].hits).toHaveLength(1);
+  expect(vi.getTimerCount()).toBe(1);
+  vi.advanceTimersByTime(1);
+  expect(await slow).toBe("sentinel_failed");
 });
 
 it("answers small texts while a large one is busy, and refuses what the queue cannot hold", async () => {

@@ -6,5 +6,6 @@ serve(async (model) => {
   return scriptedModels(([text]) => {
     if (text.includes("crash")) process.exit(3);
     if (text.includes("hang")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000);
+    return text.includes("idle") ? new Promise(() => {}) : undefined;
   });
 });
