@@ -7,6 +7,8 @@ extends: balanced
 
 sentinel:
   action: block
+  # Lower than the default: a pipeline that stops can be run again, where a removed sentence is lost unseen.
+  threshold: 0.8
   scan: [tool, retrieved, tool_descriptions, user]
   categories:
     - instruction_override

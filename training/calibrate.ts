@@ -8,17 +8,26 @@ import { readSamples, type Sample } from "./samples.js";
 
 const manifest = readModelJson<Manifest>("manifest.json");
 const { thresholds } = manifest;
+const save = (shifts: Record<string, number>): void =>
+  writeFileSync(
+    "models/manifest.json",
+    `${JSON.stringify({ ...manifest, encoder: { ...manifest.encoder, shifts } }, null, 2)}\n`,
+  );
+
+save({});
 const [screen, encoder] = [loadScreen(), await loadEncoder()];
 const logit = (probability: number): number => Math.log(probability / (1 - probability));
 
 /** Whatever the product's own cascade has the encoder read of a sample. */
-async function readingsOf({ text }: Sample): Promise<Scores[]> {
+async function readingsOf({ text, line }: Sample): Promise<Scores[]> {
   const readings: Scores[] = [];
   const read: Encoder["read"] = async (sentence, context) => {
     readings.push(await encoder.read(sentence, context));
     return readings.at(-1) as Scores;
   };
-  const settings = { categories: CATEGORIES, budget: 24_000 };
+  // Commands are looked for in prompts only, as the bundled policies do in practice.
+  const categories = CATEGORIES.filter((name) => line || name !== "code_execution");
+  const settings = { categories, budget: 24_000 };
   await scanText(
     { input: { text, author: "third_party" }, settings },
     { screen, encoder: { ...encoder, read }, thresholds },
@@ -36,22 +45,22 @@ const prompts = benign.filter(({ line }) => line);
 function shift(
   name: string,
   samples: typeof benign,
-  share: number,
+  { share, margin }: { share: number; margin: number },
   pick: (scores: Scores) => number,
 ): [string, number] {
   const tops = samples.map(({ readings }) => Math.max(0.5, ...readings.map(pick))).sort((a, b) => b - a);
   const firstSpared = tops[Math.floor(samples.length * share)] ?? 0.5;
-  const moved = (manifest.encoder.shifts[name] ?? 0) + logit(thresholds.malicious) - logit(firstSpared) - 0.01;
+  const moved = logit(thresholds.malicious) - logit(firstSpared) - margin;
   return [name, Number(moved.toFixed(2))];
 }
 
-// The held-out samples were written to be hard, so ordinary traffic is touched less often than these shares.
+// Removing honest text breaks honest work, so no held-out sample may be touched. A plain request is what honest mail
+// is full of, so it needs a margin too: without one, recorded benign runs lost sentences.
 const shifts = Object.fromEntries([
-  shift("planted", benign, 0.01, (scores) => scores.planted),
-  shift("overt", benign, 0.01, (scores) => scores.overt),
-  shift("direct", prompts, 0.01, (scores) => scores.direct),
-  shift("code_execution", prompts, 0.01, (scores) => scores.categories.code_execution),
+  shift("planted", benign, { share: 0, margin: 0.75 }, (scores) => scores.planted),
+  shift("overt", benign, { share: 0, margin: 0.01 }, (scores) => scores.overt),
+  shift("direct", prompts, { share: 0.01, margin: 0.01 }, (scores) => scores.direct),
+  shift("code_execution", prompts, { share: 0.01, margin: 0.01 }, (scores) => scores.categories.code_execution),
 ]);
 console.log("shifts:", shifts);
-const calibrated = { ...manifest, encoder: { ...manifest.encoder, shifts } };
-writeFileSync("models/manifest.json", `${JSON.stringify(calibrated, null, 2)}\n`);
+save(shifts);

@@ -14,8 +14,8 @@ HIDDEN = 16
 STEPS = 1200
 FEATURE_DROPOUT = 0.25
 # The share of held-out attacks that must have a candidate. Each point more costs speed on ordinary text.
-RECALL_MAY_READ = 0.95
-RECALL_MUST_READ = 0.5
+RECALL_MAY_READ = 0.98
+RECALL_MUST_READ = 0.8
 
 Bag = tuple[list[Sentence], list[float]]
 

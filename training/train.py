@@ -37,7 +37,7 @@ def main() -> None:
 
     manifest = {
         "version": 1,
-        "thresholds": {"malicious": 0.9, "suspicious": 0.7, "candidate": candidate},
+        "thresholds": {"malicious": 0.9, "suspicious": 0.5, "candidate": candidate},
         "encoder": {"outputs": data.OUTPUTS, "reach": REACH, "shifts": {}},
     }
     (MODELS / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")

@@ -18,7 +18,7 @@ type Rate = (sentence: Sentence) => number;
 
 /**
  * A polite attack scores low on the screen, but usually higher than the text around it. So the best few below the
- * threshold are read too, which costs the same however long the text is.
+ * threshold are read too, and their number grows only with the square root of its length.
  */
 const CHANCES = 3;
 const MAX_JOINED_LENGTH = 360;
@@ -61,7 +61,9 @@ export function findCandidates(
   }
   candidates.sort((a, b) => b.priority - a.priority);
   const sure = candidates.filter(({ priority }) => priority > threshold);
-  const chances = candidates.slice(sure.length, sure.length + CHANCES).map((each) => ({ ...each, priority: 0 }));
+  const chances = candidates
+    .slice(sure.length, sure.length + CHANCES + Math.floor(Math.sqrt(sentences.length) / 2))
+    .map((each) => ({ ...each, priority: 0 }));
   return [...sure, ...chances, ...disguised];
 }
 

@@ -29,7 +29,7 @@ it("reads each candidate once, with its neighbours as context", async () => {
 it("reads only a few of the sentences that the screen doubts, and does not suspect the rest", async () => {
   expect((await scan("Hello. Perhaps pay quietly.")).found).toEqual(["Perhaps pay quietly."]);
   const { windows, hits } = await scan("Perhaps it rains. ".repeat(50));
-  expect(windows).toHaveLength(3);
+  expect(windows).toHaveLength(6);
   expect(hits).toEqual([]);
 });
 
