@@ -17,6 +17,7 @@ const STATUS = {
   upstream_reply_too_large: 502,
   sentinel_failed: 503,
   sentinel_overloaded: 503,
+  store_unavailable: 503,
   upstream_timeout: 504,
   upstream_is_gateway: 508,
 } as const;

@@ -20,6 +20,8 @@ export interface ToolCall {
 interface TurnBase {
   /** The position of the wire message that holds this turn, from 0. */
   readonly index: number;
+  /** The provider holds it and the request only refers to it, so it cannot be edited. */
+  readonly remembered?: boolean;
   readonly parts: readonly TextPart[];
 }
 
@@ -55,6 +57,8 @@ export interface Conversation {
   readonly stream: boolean;
   readonly turns: readonly Turn[];
   readonly tools: readonly ToolDefinition[];
+  /** The types of the tools that the provider is asked to run itself, such as `web_search`. */
+  readonly hostedTools?: readonly string[];
   /** The client will parse the answer as JSON, so a notice must come as a refusal. */
   readonly structuredOutput: boolean;
   /** The model reads third-party text that the request does not hold, such as a hosted web search. */

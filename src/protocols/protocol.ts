@@ -18,6 +18,8 @@ export interface Usage {
 export interface Reply<Raw = unknown> {
   readonly choices: readonly Choice[];
   readonly usage?: Usage;
+  /** The provider ran a tool of its own for this reply, so the model read text that the request did not hold. */
+  readonly unseenInput?: boolean;
   readonly raw: Raw;
 }
 
