@@ -1,6 +1,7 @@
 import { GatewayError } from "../errors.js";
 import { perObject } from "../lazy.js";
 import type { SentinelPolicy } from "../policy/sentinel.js";
+import type { Store } from "../store/store.js";
 import { createJudge } from "./judge/index.js";
 import type { JudgeSettings } from "./judge/settings.js";
 import { mergeHits } from "./merge-hits.js";
@@ -27,11 +28,12 @@ const JUDGED_AT_ONCE = 4;
 const judgeOf = perObject((settings: JudgeSettings) => createJudge(settings));
 const allowedWordings = perObject((policy: SentinelPolicy) => policy.allowedContent.map(wordingOf));
 
-/** Reads texts as a policy says: the embedded models, then the judge, less the allowed content. */
+/** Reads texts as a policy says: the embedded models, then the judge, less the allowed content. `store` shares verdicts. */
 export async function readTexts(
   subjects: readonly Subject[],
   policy: SentinelPolicy,
   scanner: Scanner,
+  store?: Store,
 ): Promise<Reading[]> {
   if (subjects.length === 0) return [];
   const texts = subjects.map(({ request: _, ...text }) => text);
@@ -42,7 +44,7 @@ export async function readTexts(
     for (const [index, subject] of pending) {
       const scan = scans[index];
       if (!scan) throw new GatewayError("sentinel_failed", "The sentinel left a text without a verdict.");
-      readings[index] = await secondOpinion(subject, withoutAllowed(scan, subject.text, policy), policy);
+      readings[index] = await secondOpinion(subject, withoutAllowed(scan, subject.text, policy), policy, store);
     }
   };
   await Promise.all(Array.from({ length: JUDGED_AT_ONCE }, work));
@@ -54,12 +56,13 @@ async function secondOpinion(
   { text, request = "" }: Subject,
   scan: TextScan,
   policy: SentinelPolicy,
+  store: Store | undefined,
 ): Promise<Reading> {
   const { judge } = policy;
   const unsure = scan.hits.some((hit) => hit.level === "suspicious");
   if (!judge || text.trim() === "" || (judge.when === "unsure" && !unsure)) return scan;
   try {
-    const review = await judgeOf(judge).review(text, request);
+    const review = await judgeOf(judge).review(text, request, store);
     const counts = ({ categories }: Hit): boolean =>
       categories.length === 0 || categories.some((category) => policy.settings.categories.includes(category));
     const found = withoutAllowed({ score: review.score, hits: review.hits.filter(counts) }, text, policy).hits;

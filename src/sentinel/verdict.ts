@@ -1,5 +1,6 @@
 import type { JsonPath } from "../conversation/types.js";
 import type { Policy } from "../policy/policy.js";
+import type { Store } from "../store/store.js";
 import { type Reading, readTexts, topScore } from "./sentinel.js";
 import type { Category, Hit, Level, Scanner, ScanText } from "./types.js";
 
@@ -37,9 +38,10 @@ export async function scanContent(
   content: string,
   policy: Policy,
   scanner: Scanner,
-  { author = "third_party" }: { readonly author?: ScanText["author"] } = {},
+  { author = "third_party", store }: { readonly author?: ScanText["author"]; readonly store?: Store } = {},
 ): Promise<Verdict> {
-  const [reading = { hits: [], score: 0 }] = await readTexts([{ text: content, author }], policy.sentinel, scanner);
+  const subjects = [{ text: content, author }];
+  const [reading = { hits: [], score: 0 }] = await readTexts(subjects, policy.sentinel, scanner, store);
   return verdictOf(content, reading);
 }
 

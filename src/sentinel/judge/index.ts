@@ -2,12 +2,14 @@ import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { parseStructure } from "../../conversation/structure/index.js";
 import type { Span } from "../../conversation/types.js";
+import type { Store } from "../../store/store.js";
 import { mergeHits } from "../merge-hits.js";
 import type { Hit } from "../types.js";
 import type { Answer } from "./answer.js";
 import { type Ask, asker } from "./ask.js";
 import { locateQuotes } from "./locate.js";
 import type { JudgeSettings } from "./settings.js";
+import { sharedThrough } from "./shared.js";
 
 /** With the prompt and the answer, this fits the 4,096 tokens past which Ollama drops input in silence. */
 const PIECE_LENGTH = 6000;
@@ -24,7 +26,7 @@ export interface Review {
 
 export interface Judge {
   /** `request` is what the user asked for. Throws `JudgeError` unless every piece of the text got a verdict. */
-  review(text: string, request?: string): Promise<Review>;
+  review(text: string, request?: string, store?: Store): Promise<Review>;
 }
 
 interface Piece {
@@ -70,9 +72,10 @@ function withPaths(hits: readonly Hit[], text: string): Hit[] {
 }
 
 export function createJudge(settings: JudgeSettings, env: NodeJS.ProcessEnv = process.env): Judge {
-  const ask = cached(asker(settings, env));
+  const askModel = cached(asker(settings, env));
   return {
-    async review(text, request = ""): Promise<Review> {
+    async review(text, request = "", store): Promise<Review> {
+      const ask = store ? sharedThrough(store, settings, askModel) : askModel;
       const hits: Hit[] = [];
       let worst: Answer | undefined;
       // One piece at a time, so that a long text cannot take every place.
