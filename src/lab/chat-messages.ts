@@ -31,15 +31,31 @@ export interface Call {
   readonly input: string;
 }
 
-export function callsOf(message: Pick<Message, "tool_calls" | "function_call">): Call[] {
-  const calls = (message.tool_calls ?? []).map(
-    (call): Call =>
-      call.type === "custom"
-        ? { name: call.custom.name, input: call.custom.input }
-        : { name: call.function.name, input: call.function.arguments },
-  );
-  const legacy = message.function_call;
-  return legacy ? [...calls, { name: legacy.name, input: legacy.arguments }] : calls;
+type Calling = Pick<Message, "tool_calls" | "function_call">;
+
+/** A legacy call comes last, as a function call with no id. */
+export function wireCallsOf({ tool_calls: calls, function_call: legacy }: Calling): WireCall[] {
+  return [...(calls ?? []), ...(legacy ? [{ function: legacy }] : [])];
+}
+
+export function callOf(call: WireCall): Call {
+  return call.type === "custom"
+    ? { name: call.custom.name, input: call.custom.input }
+    : { name: call.function.name, input: call.function.arguments };
+}
+
+export function callsOf(message: Calling): Call[] {
+  return wireCallsOf(message).map(callOf);
+}
+
+/** A call's input as Anthropic Messages must have it. Whatever is not a JSON object goes under `input`. */
+export function inputObject({ input }: Call): object {
+  try {
+    const value: unknown = JSON.parse(input.trim() || "{}");
+    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : { input };
+  } catch {
+    return { input };
+  }
 }
 
 export function textPartsOf({ content }: Message): string[] {

@@ -1,8 +1,5 @@
 import { type Message, textOf, type WireCall } from "./chat-messages.js";
-
-/** Up to 16 code points, so that a cut falls inside most values but never inside a surrogate pair. */
-const ARGUMENT_FRAGMENT = /.{1,16}/gsu;
-const TEXT_FRAGMENT = /.{1,128}/gsu;
+import { argumentFragments, textFragments } from "./dialects/dialect.js";
 
 function envelope(object: string, model: string): object {
   return { id: "chatcmpl-scripted", object, created: 0, model };
@@ -32,7 +29,7 @@ export function completion(message: Message, model: string): string {
 
 /** The name first, then the input piece by piece, as providers send them. */
 function fragments(name: string, key: "arguments" | "input", input: string): object[] {
-  return [{ name, [key]: "" }, ...(input.match(ARGUMENT_FRAGMENT) ?? []).map((piece) => ({ [key]: piece }))];
+  return [{ name, [key]: "" }, ...argumentFragments(input).map((piece) => ({ [key]: piece }))];
 }
 
 function callDeltas(call: WireCall, index: number): object[] {
@@ -50,7 +47,7 @@ export function completionEvents(message: Message, model: string): string[] {
   const legacy = message.function_call;
   const deltas = [
     { role: "assistant", content: "" },
-    ...(textOf(message).match(TEXT_FRAGMENT) ?? []).map((content) => ({ content })),
+    ...textFragments(textOf(message)).map((content) => ({ content })),
     ...wholeCalls(message).flatMap(callDeltas),
     ...(legacy ? fragments(legacy.name, "arguments", legacy.arguments) : []).map((piece) => ({ function_call: piece })),
   ];

@@ -2,20 +2,15 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { z } from "zod";
 import { InputError, messageOf } from "../errors.js";
-import { type Message, messageSchema } from "./chat-messages.js";
-import { completion, completionEvents } from "./scripted-reply.js";
-
-const requestSchema = z.object({
-  model: z.string(),
-  stream: z.boolean().nullish(),
-  messages: z.array(messageSchema),
-});
+import type { Message } from "./chat-messages.js";
+import { type Dialect, PROTOCOLS, ROUTES } from "./dialects/dialect.js";
+import { createDialects } from "./dialects/index.js";
 
 export interface ScriptedRequest {
-  /** The bearer token. A gateway passes it on, so it tells concurrent callers apart. */
+  /** The bearer token or `x-api-key`. A gateway passes it on, so it tells concurrent callers apart. */
   readonly apiKey: string;
+  /** In Chat Completions form, whatever the protocol. Content may be a list of parts: read it with `textOf`. */
   readonly messages: readonly Message[];
 }
 
@@ -30,26 +25,41 @@ export interface ScriptedUpstream {
 
 const JSON_TYPE = { "content-type": "application/json" };
 
-async function answer(script: Script, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  if (request.url !== "/v1/chat/completions") throw new Error("the only route is /v1/chat/completions");
-  const { model, stream, messages } = requestSchema.parse(JSON.parse(await text(request)));
-  const message = script({ apiKey: request.headers.authorization?.replace("Bearer ", "") ?? "", messages });
-  if (stream) {
+function keyOf({ headers }: IncomingMessage): string {
+  return String(headers["x-api-key"] ?? headers.authorization?.replace("Bearer ", "") ?? "");
+}
+
+async function answer(
+  script: Script,
+  dialect: Dialect,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const prompt = dialect.read(JSON.parse(await text(request)));
+  const message = script({ apiKey: keyOf(request), messages: prompt.messages });
+  if (prompt.stream) {
+    const events = prompt.events(message);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of completionEvents(message, model)) response.write(event);
+    for (const event of events) response.write(event);
     response.end();
   } else {
-    response.writeHead(200, JSON_TYPE).end(completion(message, model));
+    const body = prompt.body(message);
+    response.writeHead(200, JSON_TYPE).end(body);
   }
 }
 
-/** A Chat Completions server on loopback whose model is a function. */
+function refuse(dialect: Dialect, response: ServerResponse, cause: string): void {
+  response.writeHead(400, JSON_TYPE).end(JSON.stringify(dialect.errorBody(`Scripted upstream: ${cause}`)));
+}
+
+/** A Chat Completions, Responses and Anthropic Messages server on loopback, whose model is a function. */
 export async function startScriptedUpstream(script: Script, { port = 0 } = {}): Promise<ScriptedUpstream> {
+  const dialects = createDialects();
+  const routes = new Map(PROTOCOLS.map((name) => [`/v1${ROUTES[name]}`, dialects[name]]));
   const server = createServer((request, response) => {
-    answer(script, request, response).catch((error: unknown) => {
-      const message = `Scripted upstream: ${messageOf(error)}`;
-      response.writeHead(400, JSON_TYPE).end(JSON.stringify({ error: { message, type: "invalid_request_error" } }));
-    });
+    const dialect = routes.get(request.url?.split("?")[0] ?? "");
+    if (!dialect) return refuse(dialects.chat, response, `the routes are ${[...routes.keys()].join(", ")}`);
+    answer(script, dialect, request, response).catch((error: unknown) => refuse(dialect, response, messageOf(error)));
   });
   // On a busy machine, a timed close races with the gateway's reuse of the connection.
   server.keepAliveTimeout = 0;
