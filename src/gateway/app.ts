@@ -19,7 +19,7 @@ type Serve = (exchange: Exchange, path: string) => Promise<void> | void;
 export function trafficApp(services: Services, telemetry: Telemetry): Hono<Env> {
   function handler({ name, protocol = chat }: Pick<Route, "name" | "protocol">, serve: Serve) {
     return async ({ env, req }: Context<Env>): Promise<Response> => {
-      const exchange = new Exchange(env.incoming, env.outgoing, protocol, telemetry.trace(name));
+      const exchange = new Exchange(env.incoming, env.outgoing, protocol, telemetry.trace(name), services);
       try {
         refuseUpgrade(exchange);
         await serve(exchange, req.path);

@@ -1,8 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { GatewayError } from "../errors.js";
+import type { Policy } from "../policy/policy.js";
 import type { DecisionReport, Protocol, Writer } from "../protocols/protocol.js";
 import type { RequestTrace } from "../telemetry/request-trace.js";
 import { ClientOutput } from "./client-output.js";
+import type { Services } from "./services.js";
+import type { Upstream } from "./upstream.js";
 
 /** What nginx logs for a client that left before its answer was whole. */
 const CLIENT_LEFT = 499;
@@ -23,6 +26,7 @@ export class Exchange {
     response: ServerResponse,
     readonly protocol: Protocol,
     readonly trace: RequestTrace,
+    private readonly services: Services,
   ) {
     const controller = new AbortController();
     this.signal = controller.signal;
@@ -37,6 +41,15 @@ export class Exchange {
   /** For rules and the audit log. It never comes from the request, which must not choose how it is judged. */
   get app(): string {
     return "default";
+  }
+
+  /** The app's policy in force. Ask once, so that a reload never splits a request between two. */
+  policy(): Policy {
+    return this.services.policy();
+  }
+
+  upstreamFor(_model: string): Upstream {
+    return this.services.upstream;
   }
 
   /** With its `?`, or empty. */

@@ -3,6 +3,8 @@ import { adminApp } from "../admin/app.js";
 import type { Policy } from "../policy/policy.js";
 import { sharedScanner } from "../sentinel/cascade/index.js";
 import type { Scanner } from "../sentinel/types.js";
+import { memoryStore } from "../store/memory.js";
+import type { Store } from "../store/store.js";
 import { Telemetry } from "../telemetry/telemetry.js";
 import { trafficApp } from "./app.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
@@ -28,6 +30,8 @@ export interface GatewayOptions {
   readonly limits?: Partial<Limits>;
   /** Default: the embedded models, which start on first use. It is the caller's to close. */
   readonly scanner?: Scanner;
+  /** Default: this process's memory. It is the caller's to close. */
+  readonly store?: Store;
 }
 
 export interface Gateway {
@@ -41,6 +45,7 @@ export interface Gateway {
 
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const { policy, host = LOOPBACK, port = 0, adminHost = LOOPBACK, adminPort = 0, scanner = sharedScanner() } = options;
+  const store = options.store ?? memoryStore();
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const upstreamUrl = parseUpstream(options.upstream);
   const upstream = new Upstream(upstreamUrl, limits);
@@ -56,7 +61,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   }
 
   try {
-    traffic = await listen(trafficApp({ policy, upstream, limits, scanner }, telemetry).fetch, {
+    traffic = await listen(trafficApp({ policy, upstream, limits, scanner, store }, telemetry).fetch, {
       host,
       port,
       flags: { host: "--host", port: "--port" },

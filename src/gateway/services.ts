@@ -1,5 +1,6 @@
 import type { Policy } from "../policy/policy.js";
 import type { Scanner } from "../sentinel/types.js";
+import type { Store } from "../store/store.js";
 import type { Limits } from "./limits.js";
 import type { Upstream } from "./upstream.js";
 
@@ -9,5 +10,6 @@ export interface Services {
   readonly policy: () => Policy;
   readonly upstream: Upstream;
   readonly scanner: Scanner;
+  readonly store: Store;
   readonly limits: Limits;
 }

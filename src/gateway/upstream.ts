@@ -27,6 +27,7 @@ const TIMEOUTS = new Set(["UND_ERR_HEADERS_TIMEOUT", "UND_ERR_BODY_TIMEOUT"]);
 const DRAIN_MS = 250;
 
 export class Upstream {
+  readonly name: string = "default";
   private readonly pool: Pool;
   private readonly basePath: string;
   /** How this gateway knows a request that it sent itself (RFC 9110, 7.6.3). */
