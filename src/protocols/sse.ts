@@ -44,3 +44,8 @@ export function sseData(json: string): string {
 export function sseComment(text: string): string {
   return `: ${text}\n\n`;
 }
+
+/** An event for clients that dispatch on its name. */
+export function sseEvent(name: string, json: string): string {
+  return `event: ${name}\n${sseData(json)}`;
+}

@@ -1,0 +1,18 @@
+import type { Protocol } from "../protocol.js";
+import { apply } from "./apply.js";
+import { decode } from "./decode.js";
+import { PlainWriter } from "./plain-writer.js";
+import { read } from "./read.js";
+import { errorBody } from "./shape.js";
+import { StreamWriter } from "./stream-writer.js";
+import type { MessagesPiece, MessagesRaw } from "./types.js";
+
+/** Anthropic's Messages. Its pieces and raw replies are opaque to callers. */
+export const messages: Protocol = {
+  name: "messages",
+  read,
+  apply,
+  decode,
+  writer: (conversation, output) => new (conversation.stream ? StreamWriter : PlainWriter)(conversation, output),
+  errorBody,
+} satisfies Protocol<MessagesPiece, MessagesRaw>;

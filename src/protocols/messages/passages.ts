@@ -1,0 +1,50 @@
+import type { JsonPath, TextPart } from "../../conversation/types.js";
+import { isObject, type JsonObject } from "../json-shape.js";
+import { wireObject } from "./shape.js";
+
+/** What the model reads in a block that no party to the conversation wrote. */
+export interface Passage {
+  readonly parts: TextPart[];
+  /** The model reads more in it than `parts`: a PDF, a URL, a file id, encrypted text. */
+  unseen: boolean;
+}
+
+/** The provider parses these, and would refuse them once edited. */
+const STRUCTURAL_KEYS = new Set(
+  `cache_control citations caller error_code file_type id media_type page_age retrieved_at signature tool_name
+  tool_references tool_use_id type`.split(/\s+/),
+);
+
+const WITHOUT_TEXT = new Set<unknown>(["image", "tool_reference"]);
+const UNREADABLE_SOURCES = new Set<unknown>(["base64", "url", "file"]);
+
+export function holdsNoText(block: JsonObject): boolean {
+  return WITHOUT_TEXT.has(block.type);
+}
+
+/** Takes every string of a document, a search result, a provider's tool result or a block of an unknown type. */
+export function readPassage(block: JsonObject, path: JsonPath): Passage {
+  const passage: Passage = { parts: [], unseen: false };
+  collect(block, path, passage);
+  passage.unseen ||= passage.parts.length === 0 && !("tool_use_id" in block);
+  return passage;
+}
+
+function collect(value: unknown, path: JsonPath, passage: Passage): void {
+  if (typeof value === "string") passage.parts.push({ text: value, path });
+  else if (Array.isArray(value))
+    for (const [position, item] of value.entries()) collect(item, [...path, position], passage);
+  else if (isObject(value)) collectFields(wireObject(value, path), path, passage);
+}
+
+function collectFields(object: JsonObject, path: JsonPath, passage: Passage): void {
+  if (holdsNoText(object)) return;
+  if (path.at(-1) === "source" && UNREADABLE_SOURCES.has(object.type)) {
+    passage.unseen = true;
+    return;
+  }
+  for (const [key, value] of Object.entries(object)) {
+    if (key === "file_id" || key.startsWith("encrypted_")) passage.unseen ||= value !== null;
+    else if (!STRUCTURAL_KEYS.has(key)) collect(value, [...path, key], passage);
+  }
+}

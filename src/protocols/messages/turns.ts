@@ -1,0 +1,102 @@
+import type { JsonPath, TextPart, ToolCall, Turn } from "../../conversation/types.js";
+import type { JsonSource } from "../json-edits.js";
+import { isAbsent, type JsonObject, optionalString, shapeError } from "../json-shape.js";
+import { readCall } from "./blocks.js";
+import { holdsNoText, readPassage } from "./passages.js";
+import { kindOf, wireObject } from "./shape.js";
+
+type Speaker = "system" | "user" | "assistant";
+
+/** A run of blocks that the message's own author wrote. */
+interface Run {
+  readonly parts: TextPart[];
+  readonly calls: ToolCall[];
+}
+
+type Item = { readonly part: TextPart } | { readonly block: JsonObject; readonly path: JsonPath };
+
+/** Splits wire messages into turns: one message can hold results, retrieved text and its author's own words. */
+export class TurnReader {
+  readonly turns: Turn[] = [];
+  unseenInput = false;
+  /** By id: the calls of the latest message that used it. Ids repeat, so results take them in order. */
+  readonly #calls = new Map<string | undefined, { index: number; calls: ToolCall[]; answered: number }>();
+  #run: Run | undefined;
+
+  constructor(private readonly source: JsonSource) {}
+
+  add(role: Speaker, index: number, content: unknown, path: JsonPath): void {
+    const before = this.turns.length;
+    this.#run = undefined;
+    for (const item of itemsOf(content, path)) {
+      if ("part" in item) this.#runOf(role, index).parts.push(item.part);
+      else this.#addBlock(role, index, item.block, item.path);
+    }
+    if (this.turns.length === before) this.#runOf(role, index);
+  }
+
+  #addBlock(role: Speaker, index: number, block: JsonObject, path: JsonPath): void {
+    if (holdsNoText(block)) return;
+    const kind = role === "assistant" ? kindOf(block, path) : "other";
+    // Signed thinking gives no part, so that no edit can reach it.
+    if (kind === "thinking" || kind === "provider-call") return;
+    if (kind === "call") {
+      const call = readCall(block, path, this.source.membersAt(path));
+      this.#runOf(role, index).calls.push(call);
+      this.#record(call, index);
+      return;
+    }
+    this.#run = undefined;
+    if (block.type === "tool_result") this.#addResult(index, block, path);
+    else this.#addPassage(index, block, path);
+  }
+
+  #addResult(index: number, result: JsonObject, path: JsonPath): void {
+    const parts: TextPart[] = [];
+    this.turns.push({ role: "tool", index, parts, call: this.#answer(optionalString(result, "tool_use_id", path)) });
+    for (const item of itemsOf(result.content, [...path, "content"])) {
+      if ("part" in item) parts.push(item.part);
+      // A document is a third party's text, however far the tool that fetched it is trusted.
+      else if (!holdsNoText(item.block)) this.#addPassage(index, item.block, item.path);
+    }
+  }
+
+  #addPassage(index: number, block: JsonObject, path: JsonPath): void {
+    const { parts, unseen } = readPassage(block, path);
+    this.unseenInput ||= unseen;
+    this.turns.push({ role: "tool", index, parts });
+  }
+
+  #runOf(role: Speaker, index: number): Run {
+    if (this.#run) return this.#run;
+    const run: Run = { parts: [], calls: [] };
+    this.turns.push(role === "assistant" ? { role, index, ...run } : { role, index, parts: run.parts });
+    this.#run = run;
+    return run;
+  }
+
+  #record(call: ToolCall, index: number): void {
+    const namesakes = this.#calls.get(call.id);
+    if (namesakes?.index === index) namesakes.calls.push(call);
+    else this.#calls.set(call.id, { index, calls: [call], answered: 0 });
+  }
+
+  #answer(id: string | undefined): ToolCall | undefined {
+    const namesakes = this.#calls.get(id);
+    return namesakes?.calls[Math.min(namesakes.answered++, namesakes.calls.length - 1)];
+  }
+}
+
+function itemsOf(content: unknown, path: JsonPath): Item[] {
+  if (isAbsent(content)) return [];
+  if (typeof content === "string") return [{ part: { text: content, path } }];
+  if (!Array.isArray(content)) throw shapeError(path, "must be a string or an array of blocks");
+  return content.map((value, position): Item => {
+    const blockPath = [...path, position];
+    if (typeof value === "string") return { part: { text: value, path: blockPath } };
+    const block = wireObject(value, blockPath);
+    if (block.type !== "text") return { block, path: blockPath };
+    if (typeof block.text !== "string") throw shapeError([...blockPath, "text"], "must be a string");
+    return { part: { text: block.text, path: [...blockPath, "text"] } };
+  });
+}
