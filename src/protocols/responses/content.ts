@@ -1,0 +1,35 @@
+import type { JsonPath, TextPart } from "../../conversation/types.js";
+import { isAbsent, type JsonObject, shapeError } from "../json-shape.js";
+import { wireObject } from "./shape.js";
+
+const TEXT_KEYS = ["text", "refusal", "stdout", "stderr", "logs", "description"];
+const MEDIA = new Set<unknown>(["input_image", "input_file", "input_audio", "computer_screenshot", "image"]);
+
+export interface Texts {
+  readonly parts: readonly TextPart[];
+  /** Something in it is neither text nor known media. */
+  readonly opaque: boolean;
+}
+
+/** The text in the fields `keys` of an item. Each may be a string, one part or a list of parts. */
+export function readTexts(item: JsonObject, keys: readonly string[], path: JsonPath): Texts {
+  const found = keys.flatMap((key) => {
+    const value = item[key];
+    if (!Array.isArray(value)) return isAbsent(value) ? [] : [readPart(value, [...path, key])];
+    return value.map((part, position) => readPart(part, [...path, key, position]));
+  });
+  return { parts: found.flatMap(({ parts }) => parts), opaque: found.some(({ opaque }) => opaque) };
+}
+
+function readPart(value: unknown, path: JsonPath): Texts {
+  if (typeof value === "string") return { parts: [{ text: value, path }], opaque: false };
+  if (typeof value !== "object") throw shapeError(path, "must be a string or a content part");
+  const part = wireObject(value, path);
+  const parts = TEXT_KEYS.flatMap((key) => {
+    const text = part[key];
+    if (isAbsent(text)) return [];
+    if (typeof text !== "string") throw shapeError([...path, key], "must be a string");
+    return [{ text, path: [...path, key] }];
+  });
+  return { parts, opaque: parts.length === 0 && !MEDIA.has(part.type) };
+}

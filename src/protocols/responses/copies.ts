@@ -1,0 +1,93 @@
+import { isDeepStrictEqual } from "node:util";
+import { GatewayError } from "../../errors.js";
+import { JsonSource, setValue } from "../json-edits.js";
+import { isBlank } from "../json-shape.js";
+import { replyTruncated } from "../reply-body.js";
+import { STREAMED_FIELDS, toToolCall } from "./actions.js";
+import type { OutputItem } from "./types.js";
+
+/** All that a stream has said of one item. */
+export interface Slot {
+  readonly number: number;
+  /** Its events go to the client as they come. */
+  readonly live: boolean;
+  readonly first: OutputItem;
+  done?: OutputItem;
+  /** Its arguments, input or text, as joined from deltas. */
+  deltas: string;
+  /** The same, as the event that ends the deltas has it. */
+  whole?: string;
+}
+
+/** The one output that the item events and the terminal snapshot make together. Either may lack items. */
+export function reconcile(slots: readonly Slot[], snapshot: readonly OutputItem[]): OutputItem[] {
+  const unmatched = new Map<string, Slot[]>();
+  for (const slot of slots.toReversed()) {
+    const key = identityOf(slot.done ?? slot.first);
+    const stack = unmatched.get(key) ?? [];
+    stack.push(slot);
+    unmatched.set(key, stack);
+  }
+  const matches = new Map<Slot, { last: OutputItem; before: OutputItem[] }>();
+  let unstreamed: OutputItem[] = [];
+  for (const item of snapshot) {
+    const slot = unmatched.get(identityOf(item))?.pop();
+    if (!slot) unstreamed.push(item);
+    else {
+      matches.set(slot, { last: item, before: unstreamed });
+      unstreamed = [];
+    }
+  }
+  const streamed = slots.flatMap((slot) => {
+    const { last, before = [] } = matches.get(slot) ?? {};
+    const item = (slot.done ?? slot.first).kind === "action" ? settleAction(slot, last) : settleOther(slot, last);
+    return [...before, slot.live ? { ...item, slot: slot.number } : item];
+  });
+  return [...streamed, ...unstreamed];
+}
+
+/** Relays make up new item ids for the snapshot, so all but actions are matched by type and order. */
+export function identityOf({ type, kind, value }: OutputItem): string {
+  return kind === "action" ? `${type}\n${value.call_id ?? value.id}` : type;
+}
+
+function settleOther({ first, done, deltas }: Slot, last: OutputItem | undefined): OutputItem {
+  if (last && (!done || done.value.id === last.value.id)) return last;
+  if (done || first.type !== "message") return done ?? first;
+  return withField(first, "content", [{ type: "output_text", text: deltas, annotations: [] }]);
+}
+
+function settleAction(slot: Slot, last: OutputItem | undefined): OutputItem {
+  const copies = [slot.done, last].filter((copy) => copy !== undefined);
+  const key = STREAMED_FIELDS.get(slot.first.type)?.key;
+  const [item, other] = key ? filled(copies.length > 0 ? copies : [slot.first], key, slot) : copies;
+  if (!item) throw replyTruncated();
+  const call = toToolCall(item.value, ["item"]);
+  const twin = other ? toToolCall(other.value, ["item"]) : call;
+  // Deltas are never forwarded, so a server that merely loses some at the start or the end does no harm.
+  const agrees =
+    twin.name === call.name &&
+    [twin.arguments, slot.whole || call.arguments].every((text) => sameArguments(text, call.arguments)) &&
+    (call.arguments.includes(slot.deltas.trim()) || sameArguments(slot.deltas, call.arguments));
+  if (agrees) return item;
+  throw new GatewayError("upstream_invalid_reply", "The upstream's stream has two different copies of one tool call.");
+}
+
+/** Some servers leave the arguments out of a copy. */
+function filled(copies: readonly OutputItem[], key: string, { whole, deltas }: Slot): OutputItem[] {
+  const known = copies.map(({ value }) => value[key]).find((text) => !isBlank(text)) ?? (whole || deltas);
+  return copies.map((copy) => (isBlank(copy.value[key]) ? withField(copy, key, known) : copy));
+}
+
+function withField(item: OutputItem, key: string, value: unknown): OutputItem {
+  const json = new JsonSource(item.json).edit([setValue([key], value)]);
+  return { ...item, json, value: { ...item.value, [key]: value } };
+}
+
+function sameArguments(one: string, other: string): boolean {
+  try {
+    return one === other || isDeepStrictEqual(JSON.parse(one), JSON.parse(other));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,20 @@
+import { errorBody } from "../chat/shape.js";
+import type { Protocol } from "../protocol.js";
+import { apply } from "./apply.js";
+import { decode } from "./decode.js";
+import { PlainWriter } from "./plain-writer.js";
+import { read } from "./read.js";
+import { StreamWriter } from "./stream-writer.js";
+import type { ResponsesPiece, ResponsesRaw } from "./types.js";
+
+const adapter: Protocol<ResponsesPiece, ResponsesRaw> = {
+  name: "responses",
+  read,
+  apply,
+  decode,
+  writer: (conversation, output) => new (conversation.stream ? StreamWriter : PlainWriter)(conversation, output),
+  errorBody,
+};
+
+/** OpenAI's Responses API. */
+export const responses: Protocol = adapter;

@@ -1,0 +1,107 @@
+import type { JsonPath, TextPart, ToolCall, Turn } from "../../conversation/types.js";
+import { isAbsent, type JsonObject, optionalString, shapeError } from "../json-shape.js";
+import { kindOf, toToolCall } from "./actions.js";
+import { readTexts } from "./content.js";
+import { isInvented } from "./invented.js";
+import { typeOf, wireObject } from "./shape.js";
+import type { ToolList } from "./tools.js";
+
+/** The first step of every path into an item that the request does not hold. */
+export const REMEMBERED = "remembered";
+
+const STEMS = ["function", "custom_tool", "shell", "local_shell", "apply_patch", "computer"];
+const CALLS = new Set([...STEMS.map((stem) => `${stem}_call`), "tool_search_call", "mcp_approval_request"]);
+const RESULTS = new Set(STEMS.map((stem) => `${stem}_call_output`));
+const TOOL_LISTS = new Set(["tool_search_output", "additional_tools"]);
+const SILENT = new Set(["reasoning", "mcp_approval_response", "compaction_trigger"]);
+const HOSTED_RESULT_KEYS = ["output", "outputs", "result", "results", "error", "tools"];
+
+interface Place {
+  readonly index: number;
+  readonly remembered?: true;
+}
+
+/** Makes turns of input items, in order. */
+export class InputReader {
+  readonly turns: Turn[] = [];
+  /** Some item stands for text that cannot be read here. */
+  unseen = false;
+  /** Ids repeat, so calls that share one are answered in order, until the next user turn. */
+  readonly #waiting = new Map<string, { calls: ToolCall[]; next: number }>();
+  readonly #latest = new Map<string, ToolCall>();
+
+  constructor(
+    private readonly tools: ToolList,
+    private readonly referenced: ReadonlyMap<string, unknown> | undefined,
+  ) {}
+
+  add(value: unknown, root: "input" | typeof REMEMBERED, index: number): void {
+    const path = [root, index];
+    const item = wireObject(value, path);
+    if (typeOf(item, path) !== "item_reference") {
+      this.#read(item, path, root === REMEMBERED ? { index, remembered: true } : { index });
+      return;
+    }
+    const target = this.referenced?.get(optionalString(item, "id", path) ?? "");
+    const hidden = [REMEMBERED, index];
+    if (target !== undefined) this.#read(wireObject(target, hidden), hidden, { index, remembered: true });
+    else if (!isInvented(item)) this.unseen = true;
+  }
+
+  #read(item: JsonObject, path: JsonPath, place: Place): void {
+    const type = typeOf(item, path);
+    if (type === "message") this.#message(item, path, place);
+    else if (CALLS.has(type)) this.#call(toToolCall(item, path), place);
+    else if (RESULTS.has(type)) this.#result(item, path, place);
+    else if (TOOL_LISTS.has(type)) this.tools.add(item, path);
+    else if (kindOf(item, type) === "hosted") this.#hosted(item, type, path, place);
+    else if (!SILENT.has(type)) this.unseen = true;
+  }
+
+  #message(item: JsonObject, path: JsonPath, place: Place): void {
+    const role = item.role === "developer" ? "system" : item.role;
+    if (role === "assistant") {
+      this.turns.push({ ...place, role, parts: readTexts(item, ["content"], path).parts, calls: [] });
+      return;
+    }
+    if (role !== "system" && role !== "user") {
+      throw shapeError([...path, "role"], "must be system, developer, user or assistant");
+    }
+    if (role === "user") this.#waiting.clear();
+    this.turns.push({ ...place, role, parts: this.#texts(item, ["content"], path) });
+  }
+
+  #call(call: ToolCall, place: Place): void {
+    this.turns.push({ ...place, role: "assistant", parts: [], calls: [call] });
+    if (call.id === undefined) return;
+    const queue = this.#waiting.get(call.id) ?? { calls: [], next: 0 };
+    queue.calls.push(call);
+    this.#waiting.set(call.id, queue);
+    this.#latest.set(call.id, call);
+  }
+
+  #result(item: JsonObject, path: JsonPath, place: Place): void {
+    // A local shell's output names its call in `id`.
+    const id = optionalString(item, "call_id", path) ?? optionalString(item, "id", path) ?? "";
+    const queue = this.#waiting.get(id);
+    const call = queue && queue.next < queue.calls.length ? queue.calls[queue.next++] : this.#latest.get(id);
+    this.turns.push({ ...place, role: "tool", parts: this.#texts(item, ["output"], path), call });
+  }
+
+  #hosted(item: JsonObject, type: string, path: JsonPath, place: Place): void {
+    // Its result is a picture in base64.
+    if (type === "image_generation_call") return;
+    const call = type === "mcp_call" && !isAbsent(item.name) ? toToolCall(item, path) : undefined;
+    if (call) this.#call(call, place);
+    const parts = this.#texts(item, HOSTED_RESULT_KEYS, path);
+    // A search lists at most extracts of the pages that the model read.
+    this.unseen ||= parts.length === 0 || type === "web_search_call";
+    this.turns.push({ ...place, role: "tool", parts, call });
+  }
+
+  #texts(item: JsonObject, keys: readonly string[], path: JsonPath): readonly TextPart[] {
+    const { parts, opaque } = readTexts(item, keys, path);
+    this.unseen ||= opaque;
+    return parts;
+  }
+}

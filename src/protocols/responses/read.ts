@@ -1,0 +1,60 @@
+import type { Conversation, Turn } from "../../conversation/types.js";
+import type { JsonDocument } from "../json-document.js";
+import { isAbsent, isBlank, isObject, type JsonObject, optionalString, shapeError } from "../json-shape.js";
+import { readTexts } from "./content.js";
+import { InputReader, REMEMBERED } from "./input-reader.js";
+import { childObject, wireObject } from "./shape.js";
+import { ToolList } from "./tools.js";
+import type { Past } from "./types.js";
+
+export function read(body: JsonDocument, past?: Past): Conversation {
+  const request = wireObject(body.value, []);
+  if (flag(request, "background")) {
+    throw shapeError(["background"], "is not supported, since its output would be fetched unchecked. Stream instead");
+  }
+  const tools = new ToolList();
+  tools.add(request, []);
+
+  const reader = new InputReader(tools, past?.referenced);
+  for (const [index, item] of (past?.before ?? []).entries()) reader.add(item, REMEMBERED, index);
+  const input = request.input ?? [];
+  if (typeof input === "string")
+    reader.turns.push({ role: "user", index: 0, parts: [{ text: input, path: ["input"] }] });
+  else if (!Array.isArray(input)) throw shapeError(["input"], "must be a string or an array of items");
+  else for (const [index, item] of input.entries()) reader.add(item, "input", index);
+
+  const preamble = readPreamble(request);
+  const continues = !isBlank(request.previous_response_id) || !isBlank(request.conversation);
+  const format = childObject(childObject(request, "text", []), "format", ["text"]).type;
+  return {
+    model: optionalString(request, "model", []) ?? "",
+    stream: flag(request, "stream"),
+    turns: [...preamble.turns, ...reader.turns],
+    tools: tools.definitions,
+    hostedTools: [...tools.hosted],
+    structuredOutput: format === "json_schema" || format === "json_object",
+    unseenInput: reader.unseen || preamble.opaque || (continues && !past?.complete),
+  };
+}
+
+/** What the model reads ahead of the input: the instructions, and the values that fill a stored prompt. */
+function readPreamble(request: JsonObject): { turns: Turn[]; opaque: boolean } {
+  const instructions = optionalString(request, "instructions", []);
+  const turns: Turn[] = [];
+  if (instructions) turns.push({ role: "system", index: 0, parts: [{ text: instructions, path: ["instructions"] }] });
+
+  const { variables } = childObject(request, "prompt", []);
+  if (isAbsent(variables)) return { turns, opaque: false };
+  const path = ["prompt", "variables"];
+  if (!isObject(variables)) throw shapeError(path, "must be an object");
+  const { parts, opaque } = readTexts(variables, Object.keys(variables), path);
+  if (parts.length > 0) turns.push({ role: "user", index: 0, parts });
+  return { turns, opaque };
+}
+
+/** Some servers read "true" or 1 as true, so nothing but a boolean will do. */
+function flag(request: JsonObject, key: string): boolean {
+  const value = request[key] ?? false;
+  if (typeof value !== "boolean") throw shapeError([key], "must be true or false");
+  return value;
+}

@@ -1,0 +1,51 @@
+import type { JsonPath } from "../../conversation/types.js";
+import type { JsonSource } from "../json-edits.js";
+import { isObject, type JsonObject, optionalArray } from "../json-shape.js";
+import type { Reply } from "../protocol.js";
+import { kindOf, toToolCall } from "./actions.js";
+import { readTexts } from "./content.js";
+import { typeOf, wireObject } from "./shape.js";
+import type { OutputItem, ResponsesRaw } from "./types.js";
+
+/** One copy of an item. Its call is read later, since an early copy may not have a name yet. */
+export function readItem(raw: unknown, json: string, path: JsonPath): OutputItem {
+  const value = wireObject(raw, path);
+  const type = typeOf(value, path);
+  return { type, kind: kindOf(value, type), value, json };
+}
+
+export function readOutput(response: JsonObject, source: JsonSource): OutputItem[] {
+  return optionalArray(response, "output", []).map((item, index) =>
+    readItem(item, source.at(["output", index]), ["output", index]),
+  );
+}
+
+export function toReply(response: JsonObject, raw: Omit<ResponsesRaw, "id">): Reply<ResponsesRaw> {
+  const { items } = raw;
+  const calls = items.flatMap(({ kind, value }, index) =>
+    kind === "action" ? [toToolCall(value, ["output", index])] : [],
+  );
+  const text = items
+    .flatMap(({ type, value }, index) =>
+      type === "message" ? readTexts(value, ["content"], ["output", index]).parts : [],
+    )
+    .map((part) => part.text)
+    .join("");
+  const { input_tokens: inputTokens, output_tokens: outputTokens } = isObject(response.usage) ? response.usage : {};
+  return {
+    choices: [{ index: 0, text, calls }],
+    usage:
+      typeof inputTokens === "number" && typeof outputTokens === "number" ? { inputTokens, outputTokens } : undefined,
+    unseenInput: items.some(({ kind }) => kind === "hosted"),
+    raw: { ...raw, id: typeof response.id === "string" ? response.id : undefined },
+  };
+}
+
+/** The response with another output. */
+export function withOutput(response: JsonSource, items: readonly string[]): string {
+  return response.edit([
+    { kind: "set", path: ["output"], json: `[${items.join(",")}]` },
+    // Some servers add this digest of the output. SDKs work it out again when it is missing.
+    { kind: "remove", path: ["output_text"] },
+  ]);
+}

@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import type { Conversation } from "../../conversation/types.js";
+import type { GatewayError } from "../../errors.js";
+import { errorBody } from "../chat/shape.js";
+import { JsonSource, setValue } from "../json-edits.js";
+import { isObject } from "../json-shape.js";
+import type { DecisionReport, Ending, Output, Reply, Writer } from "../protocol.js";
+import { sseComment, sseData } from "../sse.js";
+import { noticeItem, spacerItem } from "./invented.js";
+import { type Draft, errorEvent, itemEvents } from "./item-events.js";
+import { withOutput } from "./reply.js";
+import type { OutputItem, ResponsesPiece, ResponsesRaw, WireEvent } from "./types.js";
+import { withoutActions } from "./withheld.js";
+
+/** An opening longer than this many characters is sent although it says nothing. */
+const MAX_OPENING = 64 * 1024;
+
+/**
+ * Writes one response, however many upstream replies went into it. The terminal event has the last reply's id,
+ * since only that one holds the whole exchange at the provider.
+ */
+export class StreamWriter implements Writer<ResponsesPiece, ResponsesRaw> {
+  #pending = "";
+  /** Events have left, so what has been written can no longer be taken back. */
+  #committed = false;
+  #sequence = 0;
+  #created = false;
+  #resumed = false;
+  /** The JSON text of the items that the client has, by its `output_index`. */
+  #items: string[] = [];
+  /** The client's index for each slot of the current reply. */
+  readonly #indexes = new Map<number, number>();
+  #ended: readonly OutputItem[] | undefined;
+
+  constructor(
+    private readonly conversation: Conversation,
+    private readonly output: Output,
+  ) {}
+
+  async pass(piece: ResponsesPiece): Promise<void> {
+    if (piece.kind === "comment") {
+      if (this.output.started) await this.output.write(sseComment(piece.text));
+      return;
+    }
+    this.#leaveRound();
+    if (piece.kind === "round-end") this.#ended = piece.items;
+    if (piece.kind === "snapshot" && !this.#resumed) this.#snapshot(piece.event);
+    if (piece.kind === "item") this.#itemEvent(piece.event, piece.slot);
+    this.#committed ||= (piece.kind === "item" && speaks(piece.event)) || this.#pending.length > MAX_OPENING;
+    if (this.#committed && this.#pending !== "") await this.output.write(this.#drain());
+  }
+
+  keepAlive(): Promise<void> {
+    return this.output.write(sseComment("keep-alive"));
+  }
+
+  async finish({ raw }: Reply<ResponsesRaw>, { notices, report }: Ending): Promise<void> {
+    if (!this.#created) {
+      const started = new JsonSource(raw.response.edit([setValue(["status"], "in_progress")]));
+      this.#emit(["response.created", `{"response":${withOutput(started, [])}}`]);
+    }
+    const notice = notices.get(0);
+    if (notice === undefined) this.#settle(raw.items);
+    else
+      this.#settle([...withoutActions(raw.items, isStreamed), noticeItem(notice, this.conversation.structuredOutput)]);
+    const decision = report ? `,"firebreak":${JSON.stringify(report)}` : "";
+    this.#end([raw.terminal, `{"response":${withOutput(raw.response, this.#items)}${decision}}`]);
+  }
+
+  async relayError(piece: ResponsesPiece): Promise<void> {
+    assert(piece.kind === "error" || piece.kind === "failed", "only an error can be relayed");
+    if (piece.kind === "error") this.#end(errorEvent(JSON.parse(piece.json)));
+    else this.#end(["response.failed", `{"response":${withOutput(piece.response, this.#items)}}`]);
+  }
+
+  fail(error: GatewayError, report?: DecisionReport): void {
+    this.#end(errorEvent(errorBody(error), { firebreak: report }));
+  }
+
+  /** A piece after the end of a reply means that its calls were refused, and the model is going on. */
+  #leaveRound(): void {
+    if (!this.#ended) return;
+    const kept = withoutActions(this.#ended, isStreamed);
+    this.#ended = undefined;
+    if (this.#committed || kept.some(({ type }) => type !== "reasoning")) {
+      this.#resumed = this.#created;
+      if (this.#created) this.#settle(kept.at(-1)?.type === "reasoning" ? [...kept, spacerItem()] : kept);
+    } else {
+      this.#pending = "";
+      this.#sequence = 0;
+      this.#created = false;
+      this.#items = [];
+    }
+    this.#indexes.clear();
+  }
+
+  #snapshot({ type, source }: WireEvent): void {
+    this.#created = true;
+    this.#emit([type, source.text]);
+  }
+
+  #itemEvent({ type, value, source }: WireEvent, slot: number): void {
+    const index = this.#indexes.get(slot) ?? this.#items.length;
+    this.#indexes.set(slot, index);
+    if (type.startsWith("response.output_item.")) this.#items[index] = source.at(["item"]);
+    const json = source.edit(value.output_index === index ? [] : [setValue(["output_index"], index)]);
+    this.#emit([type, json], value.type === type && value.sequence_number === this.#sequence);
+  }
+
+  /** Sends the items that the client lacks, and notes the final form of those that it has. */
+  #settle(items: readonly OutputItem[]): void {
+    for (const item of items) {
+      const index = item.slot === undefined ? undefined : this.#indexes.get(item.slot);
+      if (index === undefined) for (const draft of itemEvents(item, this.#items.length)) this.#emit(draft);
+      this.#items[index ?? this.#items.length] = item.json;
+    }
+  }
+
+  #emit([type, json]: Draft, isNumbered = false): void {
+    const stamps = isNumbered ? [] : [setValue(["type"], type), setValue(["sequence_number"], this.#sequence)];
+    this.#sequence++;
+    this.#pending += `event: ${type}\n${sseData(new JsonSource(json).edit(stamps))}`;
+  }
+
+  #end(last: Draft): void {
+    this.#emit(last);
+    this.output.end(this.#drain());
+  }
+
+  #drain(): string {
+    const events = this.#pending;
+    this.#pending = "";
+    return events;
+  }
+}
+
+function isStreamed({ slot }: OutputItem): boolean {
+  return slot !== undefined;
+}
+
+/** Whether there is something to show. Announcements are not, and nor is reasoning that came without text. */
+function speaks({ type, value }: WireEvent): boolean {
+  return !type.endsWith(".added") && !(isObject(value.item) && value.item.type === "reasoning");
+}

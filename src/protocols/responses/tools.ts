@@ -1,0 +1,79 @@
+import type { JsonPath, ToolDefinition } from "../../conversation/types.js";
+import { type JsonEdit, removeValue, setValue } from "../json-edits.js";
+import { isObject, type JsonObject, optionalArray, optionalString, shapeError } from "../json-shape.js";
+import { inContainer, qualifiedName } from "./actions.js";
+import { wireObject } from "./shape.js";
+
+/** The tools that the client runs, by type, each with the name that its calls get. */
+const BUILT_IN = new Map<unknown, string>([
+  ["shell", "shell"],
+  ["local_shell", "shell"],
+  ["apply_patch", "apply_patch"],
+  ["computer", "computer"],
+  ["computer_use", "computer"],
+  ["computer_use_preview", "computer"],
+  ["tool_search", "tool_search"],
+]);
+
+/** Gathers the tools of a request, and those that items of its input add. */
+export class ToolList {
+  readonly definitions: ToolDefinition[] = [];
+  readonly hosted = new Set<string>();
+
+  add(holder: JsonObject, holderPath: JsonPath, namespace?: string): void {
+    for (const [position, value] of optionalArray(holder, "tools", holderPath).entries()) {
+      const path = [...holderPath, "tools", position];
+      const tool = wireObject(value, path);
+      const type = optionalString(tool, "type", path) ?? "function";
+      const builtIn = BUILT_IN.get(type);
+      if (type === "namespace") this.add(tool, path, optionalString(tool, "name", path));
+      else if (type === "function" || type === "custom") this.#define(tool, path, ownName(tool, path, namespace));
+      else if (builtIn && runsAtClient(tool)) this.#define(tool, path, builtIn);
+      else this.hosted.add(type);
+    }
+  }
+
+  #define(tool: JsonObject, path: JsonPath, name: string): void {
+    const text = optionalString(tool, "description", path);
+    const description = text === undefined ? undefined : { text, path: [...path, "description"] };
+    this.definitions.push({ name, description, parameters: tool.parameters, path });
+  }
+}
+
+function ownName({ name }: JsonObject, path: JsonPath, namespace: string | undefined): string {
+  if (typeof name !== "string") throw shapeError([...path, "name"], "must be a string");
+  return qualifiedName(namespace, name);
+}
+
+function runsAtClient(tool: JsonObject): boolean {
+  return tool.type === "tool_search" ? tool.execution === "client" : !inContainer(tool);
+}
+
+/** Removes tools, the namespaces that they leave empty, and any choice of them. */
+export function removeTools(tools: readonly ToolDefinition[], request: JsonObject): JsonEdit[] {
+  const places = new Set(tools.map(({ path }) => path.join()));
+  const edits: JsonEdit[] = tools.map(({ path }) => removeValue(path));
+  const survivors = optionalArray(request, "tools", []).filter((tool, position) => {
+    const path = ["tools", position];
+    const members = isObject(tool) && tool.type === "namespace" ? optionalArray(tool, "tools", path) : [];
+    const emptied = members.length > 0 && members.every((_, member) => places.has([...path, "tools", member].join()));
+    if (emptied) edits.push(removeValue(path));
+    return !emptied && !places.has(path.join());
+  });
+  if (survivors.length === 0 && tools.some(({ path }) => path[0] === "tools")) {
+    return [...edits, ...["tools", "tool_choice", "parallel_tool_calls"].map((key) => removeValue([key]))];
+  }
+  return [...edits, ...withoutChoiceOf(new Set(tools.map(({ name }) => name)), request.tool_choice)];
+}
+
+function withoutChoiceOf(names: ReadonlySet<string>, choice: unknown): JsonEdit[] {
+  const isGone = (tool: unknown): boolean => {
+    if (!isObject(tool)) return false;
+    const namespace = typeof tool.namespace === "string" ? tool.namespace : undefined;
+    return names.has(BUILT_IN.get(tool.type) ?? qualifiedName(namespace, String(tool.name)));
+  };
+  if (!isObject(choice) || !Array.isArray(choice.tools)) return isGone(choice) ? [removeValue(["tool_choice"])] : [];
+  const gone = choice.tools.flatMap((tool, position) => (isGone(tool) ? [["tool_choice", "tools", position]] : []));
+  // Dropping an emptied list of allowed tools would allow all the others.
+  return gone.length === choice.tools.length ? [setValue(["tool_choice"], "none")] : gone.map(removeValue);
+}
