@@ -1,5 +1,12 @@
-import { defineConfig } from "vitest/config";
+import { configDefaults, defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 60_000 },
+  test: {
+    include: ["test/**/*.test.ts"],
+    // These need Python, and run with `npm run test:python`.
+    exclude: [...configDefaults.exclude, "test/clients/python/**"],
+    globalSetup: "test/support/redis.ts",
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
 });

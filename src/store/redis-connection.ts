@@ -58,7 +58,7 @@ function clientFor({ nodes, cluster, tls, db, username, password }: RedisAddress
 function started(client: Redis | Cluster): Promise<unknown> {
   return new Promise((resolve, reject) => {
     setTimeout(() => reject(new Error(`not ready within ${START_TIMEOUT_MS} ms`)), START_TIMEOUT_MS).unref();
-    client.once("error", (error) => reject(error.lastNodeError ?? error));
+    client.once("error", (error) => reject(("lastNodeError" in error && error.lastNodeError) || error));
     client
       .connect()
       .then(() => client.eval("return 1", 0))

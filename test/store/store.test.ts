@@ -1,0 +1,115 @@
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { hasRedis, SECRET, startCluster, startRedis } from "../support/redis.js";
+import { HOUR, opened } from "./support.js";
+
+const NEXT = "the secret that takes the first one's place";
+const EVENTUALLY = { timeout: 30_000 };
+const race = (stores, act) =>
+  Promise.all(Array.from({ length: 24 }, (_, turn) => act(stores[turn % stores.length], turn)));
+
+async function expectOneWinner(stores, key) {
+  const standing = await race(stores, (store, turn) => store.claim(key, { turn }, HOUR));
+  expect(new Set(standing.map(({ turn }) => turn)).size).toBe(1);
+  const taken = await race(stores, (store) => store.take(key));
+  expect(taken.filter((value) => value !== undefined)).toEqual([standing[0]]);
+}
+
+describe.for([
+  ["memory", undefined],
+  ["Redis", startRedis],
+  ["Redis Cluster", startCluster],
+])("%s", ([, start]) => {
+  const shared = Boolean(start) && hasRedis;
+  let server = null;
+  beforeAll(async () => {
+    if (shared) server = await start();
+  });
+  afterAll(() => server?.stop());
+
+  describe.skipIf(start && !hasRedis)("as a store", () => {
+    test("gives back JSON as it was written, under any key", async () => {
+      const store = await opened(server?.url);
+      const values = [null, false, 0, "", "lone \ud800 📎\0", { a: [1, { b: null }] }, "x".repeat(1_000_000)];
+      for (const [index, value] of values.entries()) {
+        const key = `{${index}} é\r\n`;
+        expect(await store.get(key)).toBeUndefined();
+        await store.set(key, "replaced", HOUR);
+        await store.set(key, value, HOUR);
+        expect(await store.claim(key, "late", HOUR)).toEqual(value);
+        expect([await store.get(key), await store.take(key), await store.get(key)]).toEqual([value, value, undefined]);
+      }
+    });
+
+    test("keeps its own copy of a value", async () => {
+      const store = await opened(server?.url);
+      const value = [1];
+      await store.set("copy", value, HOUR);
+      value.push(2);
+      (await store.get("copy")).push(3);
+      expect(await store.get("copy")).toEqual([1]);
+    });
+
+    test("lets one of many claim a key, and one take it", async () => {
+      const store = await opened(server?.url);
+      await expectOneWinner([store, shared ? await opened(server.url) : store], "raced");
+    });
+
+    test.each([0, 20.5])("frees a key after %d ms", async (ttl) => {
+      const store = await opened(server?.url);
+      const keys = [`set ${ttl}`, `claimed ${ttl}`];
+      await store.set(keys[0], 1, ttl);
+      await store.claim(keys[1], 1, ttl);
+      for (const key of keys) await expect.poll(() => store.get(key), EVENTUALLY).toBeUndefined();
+      expect(await store.claim(keys[1], 2, HOUR)).toBe(2);
+    });
+  });
+
+  if (!start) return;
+  describe.skipIf(!hasRedis)("between replicas", () => {
+    const under = (...secrets) => opened(server.url, { secret: secrets.join(" , ") });
+
+    test.each([
+      ["adding a secret", [SECRET], [SECRET, NEXT]],
+      ["putting it first", [SECRET, NEXT], [NEXT, SECRET]],
+      ["dropping the old one", [NEXT, SECRET], [NEXT]],
+    ])("stays one store while %s", async (step, before, after) => {
+      const stores = [await under(...before), await under(...after)];
+      for (const [one, other] of [stores, stores.toReversed()]) {
+        await expectOneWinner([one, other], step);
+        await one.set(step, "stale", HOUR);
+        expect(await other.claim(step, "late", HOUR)).toBe("stale");
+        await other.set(step, "fresh", HOUR);
+        expect([await one.take(step), await other.take(step)]).toEqual(["fresh", undefined]);
+      }
+    });
+
+    test("forgets what a retired secret wrote", async () => {
+      await (await under(SECRET)).set("retired", 1, HOUR);
+      expect(await (await under(NEXT, SECRET, NEXT)).get("retired")).toBe(1);
+      expect(await (await under(NEXT)).get("retired")).toBeUndefined();
+    });
+
+    test("refuses while Redis is down, reports that once, and works when it returns", async () => {
+      const onError = vi.fn();
+      const store = await opened(server.url, { onError });
+      const nodes = server.nodes ?? [server];
+      await Promise.all(nodes.map((node) => node.kill()));
+      for (const method of ["get", "set", "claim", "take"]) {
+        await expect(store[method]("outage", 1, HOUR)).rejects.toMatchObject({ code: "store_unavailable" });
+      }
+      expect(onError).toHaveBeenCalledOnce();
+      await Promise.all(nodes.map((node) => node.start()));
+      await expect.poll(() => store.claim("outage", 2, HOUR), EVENTUALLY).toBe(2);
+    });
+
+    test("gives up on a Redis that hangs, and works when it wakes", async () => {
+      const store = await opened(server.url);
+      const nodes = server.nodes ?? [server];
+      await vi.waitFor(() => store.set("hang", 1, HOUR), EVENTUALLY);
+      for (const node of nodes) node.signal("SIGSTOP");
+      await expect(store.get("hang")).rejects.toMatchObject({ code: "store_unavailable" });
+      for (const node of nodes) node.signal("SIGCONT");
+      await expect.poll(() => store.get("hang"), EVENTUALLY).toBe(1);
+    });
+  });
+});
