@@ -4,6 +4,7 @@ import type { Span } from "../conversation/types.js";
 import type { Alerts, HitsByPassage } from "../gate/alerts.js";
 import { mergeHits, readTexts } from "../sentinel/sentinel.js";
 import type { Scanner } from "../sentinel/types.js";
+import type { Store } from "../store/store.js";
 import { refiner } from "./refine.js";
 import type { ScreenedPassage, ScreenedText } from "./screen.js";
 
@@ -16,6 +17,7 @@ export function alertsOf(
   context: Context,
   scanner: Scanner,
   attempt: Attempt,
+  store?: Store,
 ): Alerts {
   const passages = screened
     .filter((each) => each.kind === "passage")
@@ -26,7 +28,7 @@ export function alertsOf(
   async function readClosely(focus: ReadonlyMap<Passage, readonly Span[]>): Promise<ScreenedPassage[]> {
     const chosen = passages.filter(({ passage }) => focus.has(passage));
     const subjects = chosen.map(({ subject, passage }) => ({ ...subject, focus: focus.get(passage) }));
-    const readings = await readTexts(subjects, sentinel, scanner);
+    const readings = await readTexts(subjects, sentinel, scanner, store);
     const refine = refiner(context);
     return chosen.map((each, index) => {
       const found = refine(each.passage, readings[index]?.hits ?? each.hits);
@@ -35,13 +37,24 @@ export function alertsOf(
     });
   }
 
+  /** Those of a remembered turn went on record when it arrived, perhaps at another replica. */
+  function withoutOldHits(text: ScreenedPassage): ScreenedPassage {
+    if (!text.passage.turn.remembered) return text;
+    const old = new Set(hits.get(text.passage)?.flatMap(({ by, start }) => (by === "budget" ? [] : start)));
+    return { ...text, hits: text.hits.filter(({ start }) => !old.has(start)) };
+  }
+
   return {
     hits,
     flagged: screened.some((each) => each.hits.some(({ by }) => by !== "budget")),
     redacts: sentinel.action === "redact",
     async focus(spans) {
-      const read = await attempt(() => readClosely(spans));
-      return read && new Map([...hits, ...read.map((each) => [each.passage, each.hits] as const)]);
+      let read: ScreenedPassage[] = [];
+      const recorded = await attempt(async () => {
+        read = await readClosely(spans);
+        return read.map(withoutOldHits);
+      });
+      return recorded && new Map([...hits, ...read.map((each) => [each.passage, each.hits] as const)]);
     },
   };
 }

@@ -47,7 +47,8 @@ export function restatements(context: Context): Edit[] {
     if (!due || turns[position + 1]?.role === "tool") continue;
     due = false;
     const request = requestAt(position);
-    if (request) edits.push({ kind: "insert-turn", role: "user", after: turn, text: restatement(request) });
+    if (request && !turn.remembered)
+      edits.push({ kind: "insert-turn", role: "user", after: turn, text: restatement(request) });
   }
   return edits;
 }

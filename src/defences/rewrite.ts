@@ -6,6 +6,7 @@ import type { Edit } from "../protocols/protocol.js";
 export function rewrite(passages: readonly Passage[], change: (passage: Passage, text: string) => string): Edit[] {
   const written = new Map<TextPart, { text: string; end: number }>();
   for (const passage of passages) {
+    if (passage.turn.remembered) continue;
     const { part, offset } = passage;
     const end = offset + passage.text.length;
     // From the part, since a trusted passage has its notices blanked.

@@ -3,6 +3,7 @@ import { type Passage, sourceOf } from "../context/passage.js";
 import type { ScanChannel } from "../policy/sentinel.js";
 import { type Reading, readTexts, type Subject } from "../sentinel/sentinel.js";
 import type { Scanner } from "../sentinel/types.js";
+import type { Store } from "../store/store.js";
 import { type Description, descriptionsOf, poisonIn } from "./descriptions.js";
 import { refiner } from "./refine.js";
 import { requestsOf } from "./requests.js";
@@ -30,18 +31,28 @@ export interface ScreenedDescription extends Screened {
 /** One text of a request, with what the sentinel made of it. */
 export type ScreenedText = ScreenedPassage | ScreenedDescription;
 
+/** The provider holds it: it was dealt with when it arrived, and now only informs the gate. */
+export function isRemembered(text: ScreenedText): boolean {
+  return text.kind === "passage" && text.passage.turn.remembered === true;
+}
+
 /** Has the sentinel read every text that the policy names. */
-export async function screen(context: Context, scanner: Scanner): Promise<ScreenedText[]> {
+export async function screen(context: Context, scanner: Scanner, store?: Store): Promise<ScreenedText[]> {
   const answered = context.conversation.turns.findLastIndex((turn) => turn.role === "assistant");
   // Two scans, so that a long list of tools cannot use up the budget of the results.
   const both = await Promise.all([
-    screenPassages(context, scanner, answered),
+    screenPassages(context, scanner, answered, store),
     screenDescriptions(context, scanner, answered < 0),
   ]);
   return both.flat();
 }
 
-async function screenPassages(context: Context, scanner: Scanner, answered: number): Promise<ScreenedPassage[]> {
+async function screenPassages(
+  context: Context,
+  scanner: Scanner,
+  answered: number,
+  store?: Store,
+): Promise<ScreenedPassage[]> {
   const requestAt = requestsOf(context);
   const previous = new Map<ScanChannel, string>();
   const chosen = context.passages.flatMap((passage) => {
@@ -51,11 +62,20 @@ async function screenPassages(context: Context, scanner: Scanner, answered: numb
     const author = integrity === "trusted" ? "user" : "third_party";
     const subject: Subject = { text, author, previous: previous.get(channel), request: requestAt(position) };
     if (channel !== "user") previous.set(channel, text);
-    return [{ passage, subject, channel, text, source: sourceOf(passage), fresh: position > answered }];
+    return [
+      {
+        passage,
+        subject,
+        channel,
+        text,
+        source: sourceOf(passage),
+        fresh: position > answered && !passage.turn.remembered,
+      },
+    ];
   });
 
   const subjects = chosen.map(({ subject }) => subject);
-  const readings = await readTexts(subjects, context.policy.sentinel, scanner);
+  const readings = await readTexts(subjects, context.policy.sentinel, scanner, store);
   const refine = refiner(context);
   return chosen.flatMap((each, index) => {
     const reading = readings[index];

@@ -1,15 +1,15 @@
 import type { Context } from "../context/label.js";
-import { alertsOf } from "../defences/alerts.js";
+import { type Attempt, alertsOf } from "../defences/alerts.js";
 import { maliciousHits, textEdits } from "../defences/edits.js";
-import { type ScreenedText, screen } from "../defences/screen.js";
+import { isRemembered, type ScreenedText, screen } from "../defences/screen.js";
 import { GatewayError } from "../errors.js";
 import { type Alerts, NO_ALERTS } from "../gate/alerts.js";
 import { foregoneTools } from "../gate/foregone.js";
 import { inert } from "../gate/inert.js";
 import type { Policy } from "../policy/policy.js";
 import type { Edit } from "../protocols/protocol.js";
-import type { Scanner } from "../sentinel/types.js";
 import type { Exchange } from "./exchange.js";
+import type { Services } from "./services.js";
 
 export interface Defence {
   readonly context: Context | undefined;
@@ -21,24 +21,24 @@ export interface Defence {
 export async function defend(
   labelled: Context | undefined,
   policy: Policy,
-  scanner: Scanner,
+  services: Services,
   exchange: Exchange,
 ): Promise<Defence> {
   const { trace, app } = exchange;
-  const screened = await screenOrFail(labelled, policy, scanner, exchange);
+  const screened = await screenOrFail(labelled, policy, services, exchange);
   if (!labelled) return { context: undefined, edits: [], alerts: NO_ALERTS };
 
   const poisoned = screened.filter((each) => maliciousHits(each).length > 0);
   // A description is no passage, but a poisoned one steers the model all the same.
   const context = poisoned.some(({ kind }) => kind === "description") ? { ...labelled, untrusted: true } : labelled;
-  const alerts = alertsOf(screened, context, scanner, (scan) =>
-    trace.sentinel.record("gate", policy, scan).catch(() => undefined),
-  );
+  const attempt: Attempt = (scan) => trace.sentinel.record("gate", policy, scan).catch(() => undefined);
+  const alerts = alertsOf(screened, context, services.scanner, attempt, services.store);
   if (policy.mode === "monitor") return { context, edits: [], alerts };
 
   const { action } = policy.sentinel;
-  if (poisoned[0]) exchange.output.stamp("x-firebreak-sentinel", `${action}; texts=${poisoned.length}`);
-  if (poisoned[0] && action === "block") throw refusal(poisoned[0]);
+  const sent = poisoned.filter((each) => !isRemembered(each));
+  if (sent[0]) exchange.output.stamp("x-firebreak-sentinel", `${action}; texts=${sent.length}`);
+  if (sent[0] && action === "block") throw refusal(sent[0]);
   const edits = textEdits(context, screened);
   if (policy.prompt.includes("remove_risky_tools") && context.untrusted) {
     const tools = foregoneTools(context, app, alerts);
@@ -50,15 +50,18 @@ export async function defend(
 async function screenOrFail(
   context: Context | undefined,
   policy: Policy,
-  scanner: Scanner,
+  { scanner, store }: Services,
   { trace }: Exchange,
 ): Promise<ScreenedText[]> {
   if (policy.sentinel.action === "off") return [];
   try {
-    return await trace.sentinel.record("request", policy, async () => {
+    let screened: ScreenedText[] = [];
+    await trace.sentinel.record("request", policy, async () => {
       if (!context) throw new GatewayError("sentinel_failed", "The sentinel could not tell which text to scan.");
-      return screen(context, scanner);
+      screened = await screen(context, scanner, store);
+      return screened.filter((each) => !isRemembered(each));
     });
+    return screened;
   } catch (error) {
     if (policy.mode === "monitor" || policy.onError === "allow") return [];
     throw error;

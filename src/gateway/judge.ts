@@ -78,7 +78,7 @@ async function decideBatch(
   }
 }
 
-function decisionId(): string {
+export function decisionId(): string {
   // The last group of a UUID is all random.
   return `dec_${randomUUID().slice(-12)}`;
 }

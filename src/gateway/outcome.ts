@@ -31,12 +31,16 @@ export function settle(batches: readonly Batch[], mayRetry: boolean): Outcome {
   }
   // A conversation can go on from only one choice.
   if (first.decision.onBlock === "retry" && mayRetry && batches.length === 1) {
-    const verdicts = batches.flatMap((batch) => batch.verdicts);
-    const results = verdicts.map(({ decision }) => retryResult(withholds(decision) ? decision : undefined));
-    return { kind: "continue", results, report };
+    return { kind: "continue", results: withheldResults(batches), report };
   }
   const notices = new Map([...blocks].map(([choice, block]) => [choice, notice(block)]));
   return { kind: "release", ending: { notices, report } };
+}
+
+/** What the model is told of each call of its first choice. Empty when they are released. */
+export function withheldResults([first]: readonly Batch[]): string[] {
+  if (!first?.verdicts.some(isBlock)) return [];
+  return first.verdicts.map(({ decision }) => retryResult(withholds(decision) ? decision : undefined));
 }
 
 function isBlock(verdict: Verdict): verdict is Block {

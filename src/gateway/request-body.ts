@@ -1,16 +1,20 @@
 import type { IncomingMessage } from "node:http";
-import type { Readable } from "node:stream";
+import { Readable, Transform } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { GatewayError } from "../errors.js";
 import { chunksOf, decompress } from "./encoding.js";
+import { tokens } from "./headers.js";
+import { decodeFrame, zstdFrames } from "./zstd.js";
 
 /** The decompressed body, as it arrives. What the head alone gives away is refused before anything is read. */
 export function streamBody(request: IncomingMessage, maxBytes: number): AsyncIterable<Buffer> {
   if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge(maxBytes);
-  const body = decompress(request, request.headers);
+  const isZstd = tokens(request.headers["content-encoding"]).join() === "zstd";
+  const body = isZstd ? Readable.from(unzstd(request, maxBytes)) : decompress(request, request.headers);
   if (!body) {
     throw new GatewayError(
       "unsupported_encoding",
-      "Firebreak cannot read this content-encoding. Send the body uncompressed, or with one of gzip, deflate and br.",
+      "Firebreak cannot read this content-encoding. Send the body uncompressed, or with one of gzip, deflate, br and zstd.",
     );
   }
   return capped(request, body, maxBytes);
@@ -24,7 +28,7 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
 
 async function* capped(request: IncomingMessage, body: Readable, maxBytes: number): AsyncIterable<Buffer> {
   let size = 0;
-  if (body !== request) capCompressed(request, body, maxBytes);
+  if (body instanceof Transform) capCompressed(request, body, maxBytes);
   try {
     for await (const chunk of chunksOf(body)) {
       size += chunk.length;
@@ -43,6 +47,13 @@ async function* capped(request: IncomingMessage, body: Readable, maxBytes: numbe
     // Many clients read no answer until they have sent the whole body.
     request.resume();
   }
+}
+
+/** Held whole, so that every frame's header is checked before the decoder allocates for it. */
+async function* unzstd(request: IncomingMessage, maxBytes: number): AsyncIterable<Buffer> {
+  const frames = zstdFrames(await buffer(capped(request, request, maxBytes)));
+  if (frames.reduce((sum, frame) => sum + frame.contentSize, 0) > maxBytes) throw tooLarge(maxBytes);
+  for (const frame of frames) yield* decodeFrame(frame);
 }
 
 /** Any amount of compressed input can decode to nothing. */

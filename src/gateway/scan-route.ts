@@ -8,15 +8,16 @@ import { readBody } from "./request-body.js";
 import type { Services } from "./services.js";
 
 /** `POST /v1/scan`: the sentinel's verdict on one document. Nothing is forwarded. */
-export async function scanDocument({ request, output, trace }: Exchange, services: Services): Promise<void> {
-  const { limits, scanner } = services;
-  const policy = services.policy();
+export async function scanDocument(exchange: Exchange, services: Services): Promise<void> {
+  const { request, output, trace } = exchange;
+  const { limits, scanner, store } = services;
+  const policy = exchange.policy();
   const { text: body, value } = parseJsonDocument(await readBody(request, limits.maxBodyBytes), limits.maxDepth);
   const subject = subjectOf(body, value);
   const { text } = subject;
 
   const [reading] = await trace.sentinel.record("api", policy, async () => {
-    const readings = await readTexts([subject], policy.sentinel, scanner);
+    const readings = await readTexts([subject], policy.sentinel, scanner, store);
     return readings.map((each) => ({ ...each, text, channel: "api", source: "api", fresh: true }));
   });
   output.setHead(200, { "content-type": "application/json" });

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { compileCondition } from "./cel/compile.js";
 import { type Layer, type ReadText, readLayers } from "./chain.js";
 import { readPolicyText } from "./files.js";
+import { hostedToolFilter } from "./hosted-tools.js";
 import { mergeFiles } from "./merge.js";
 import type { Policy, Rule } from "./policy.js";
 import type { Mode, OnBlock, RuleEntry } from "./schema.js";
@@ -13,7 +14,8 @@ export { bundledPolicyNames } from "./files.js";
 /** Loads a bundled policy or a file. Throws an InputError that lists every problem, one a line. */
 export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText): Policy {
   const layers = readLayers(nameOrPath, read);
-  const merged = layers.map((layer) => layer.content).reduce(mergeFiles);
+  const contents = layers.map((layer) => layer.content);
+  const merged = contents.reduce(mergeFiles);
   const mode = merged.mode ?? "enforce";
   const onBlock = merged.on_block ?? "notice";
   // An entry can grant trust, so it never reaches a tool of the same name on some MCP server.
@@ -32,6 +34,7 @@ export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText):
       markers: merged.context?.markers ?? [],
     },
     tool: (name) => tools.find(({ matches }) => matches(name))?.entry,
+    allowsHostedTool: hostedToolFilter(contents),
     vocabulary: merged.vocabulary ?? {},
     sentinel: sentinelPolicy(merged.sentinel, nameOrPath),
     prompt: merged.prompt ?? [],

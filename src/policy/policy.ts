@@ -36,6 +36,8 @@ export interface Policy {
   };
   /** The first entry of `tools` that matches. */
   tool(name: string): ToolEntry | undefined;
+  /** Whether a request may ask the provider to run a tool of this type itself. */
+  allowsHostedTool(type: string): boolean;
   readonly vocabulary: Vocabulary;
   readonly sentinel: SentinelPolicy;
   readonly prompt: readonly PromptDefence[];

@@ -130,6 +130,13 @@ export const policyFileSchema = z.strictObject({
     .optional()
     .describe("Which text is untrusted, besides tool results."),
   tools: z.array(toolSchema).optional().describe("Facts about tools. The first entry that matches wins."),
+  hosted_tools: z
+    .strictObject({
+      allow: texts("Types that pass although refuse matches them; * is a wildcard.").optional(),
+      refuse: texts("Types that a request may not offer; * is a wildcard.").optional(),
+    })
+    .optional()
+    .describe("Tools that the provider runs itself, before the gate can judge them. Default: all are allowed."),
   vocabulary: vocabularySchema.optional().describe("Words added to the lists that infer effects and targets."),
   sentinel: sentinelSchema.optional().describe("The detector of planted instructions."),
   references: z

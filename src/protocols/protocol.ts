@@ -1,5 +1,6 @@
 import type { Conversation, JsonPath, TextPart, ToolCall, ToolDefinition, Turn } from "../conversation/types.js";
 import type { GatewayError } from "../errors.js";
+import type { Store } from "../store/store.js";
 import type { JsonDocument } from "./json-document.js";
 
 /** One alternative of a reply. Its calls are a batch: all of them reach the client, or none. */
@@ -91,11 +92,26 @@ export interface DecodeOptions {
   readonly maxBytes: number;
 }
 
+/** The store as one app and upstream see it. It never fails: in an outage, values are absent and writes are lost. */
+export type Memory = Pick<Store, "get" | "set">;
+
+/** One request, joined to the history that the provider holds for it. */
+export interface Restored<Raw = unknown> {
+  /** With the remembered turns. History that could not be found makes it `unseenInput`. */
+  readonly conversation: Conversation;
+  /** As `Protocol.apply`, with whatever the provider's history needs, such as a result for each call withheld before. */
+  apply(edits: readonly Edit<Raw>[]): Uint8Array;
+  /** Runs after each reply, before any call is released. `withheld` is empty, or has a result for each call. */
+  commit?(reply: Reply<Raw>, withheld: readonly string[]): Promise<void>;
+}
+
 /** Nothing outside an adapter knows a wire shape. */
 export interface Protocol<Piece = unknown, Raw = unknown> {
   readonly name: string;
   /** Throws `invalid_request` on anything that it cannot understand. */
   read(body: JsonDocument): Conversation;
+  /** Runs after `read`, where a request can refer to history that it does not hold. */
+  restore?(body: JsonDocument, conversation: Conversation, memory: Memory): Promise<Restored<Raw>>;
   /** The bytes to forward: `body`'s own when there is no edit. Edits keep unknown fields and big integers. */
   apply(body: JsonDocument, edits: readonly Edit<Raw>[]): Uint8Array;
   /** Reads a 2xx body, already decompressed. Throws a `GatewayError` when it is broken or cut short. */

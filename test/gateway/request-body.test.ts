@@ -29,8 +29,7 @@ it.each([
   ["a body that inflates past the limit", gzipSync(Buffer.alloc(5_000_000)), "gzip", 413, "request_too_large"],
   ["a body that is not the gzip it claims", TEXT, "gzip", 400, "invalid_request"],
   ["gzip that is cut short", gzipSync(TEXT).subarray(0, 30), "gzip", 400, "invalid_request"],
-  // https://github.com/SaladDay/cc-switch-cli/issues/469
-  ["zstd", TEXT, "zstd", 415, "unsupported_encoding"],
+  ["an unknown encoding", TEXT, "compress", 415, "unsupported_encoding"],
   ["stacked encodings", gzipSync(gzipSync(TEXT)), "gzip, gzip", 415, "unsupported_encoding"],
 ])("refuses %s, forwards nothing and goes on serving", async (_, body, encoding, status, code) => {
   const { post, upstream } = await setUp({ limits: LIMITS });

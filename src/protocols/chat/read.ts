@@ -14,15 +14,16 @@ export function read(body: JsonDocument): Conversation {
   const format = optionalChatObject(request, "response_format", [])?.type;
   const { turns, unreadable } = readTurns(request.messages, new JsonSource(body.text));
   const { tools, hosted } = readTools(request);
-  const retrieves =
-    !isAbsent(request.web_search_options) || !isBlank(request.data_sources) || !isBlank(request.documents);
+  if (!isAbsent(request.web_search_options)) hosted.push("web_search");
+  if (!isBlank(request.data_sources)) hosted.push("data_sources");
   return {
     model: optionalString(request, "model", []) ?? "",
     stream,
     turns,
     tools,
+    hostedTools: hosted,
     structuredOutput: format === "json_schema" || format === "json_object",
-    unseenInput: retrieves || hosted || unreadable,
+    unseenInput: hosted.length > 0 || !isBlank(request.documents) || unreadable,
   };
 }
 
@@ -94,15 +95,16 @@ class CallLedger {
 }
 
 /** A tool with neither a function nor a custom definition is one that the provider runs itself. */
-function readTools(request: JsonObject): { tools: ToolDefinition[]; hosted: boolean } {
+function readTools(request: JsonObject): { tools: ToolDefinition[]; hosted: string[] } {
   const tools: ToolDefinition[] = [];
-  let hosted = false;
+  const hosted: string[] = [];
   for (const [position, value] of optionalArray(request, "tools", []).entries()) {
     const path = ["tools", position];
     const tool = chatObject(value, path);
     const keys = ["function", "custom"].filter((key) => !isAbsent(tool[key]));
     for (const key of keys) tools.push(readDefinition(tool[key], [...path, key], path));
-    hosted ||= keys.length === 0;
+    // Gemini names such a tool by its only key.
+    if (keys.length === 0) hosted.push(optionalString(tool, "type", path) ?? Object.keys(tool)[0] ?? "unknown");
   }
   for (const [position, value] of optionalArray(request, "functions", []).entries()) {
     const path = ["functions", position];
