@@ -2,8 +2,9 @@ import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { InputError, messageOf } from "../errors.js";
+import { PROTOCOLS, type ProtocolName } from "../lab/dialects/dialect.js";
 import { progress } from "../lab/progress.js";
-import { chatAsk } from "../lab/replay/chat-client.js";
+import { askOver } from "../lab/replay/ask.js";
 import { type Inputs, readInputs } from "../lab/replay/inputs.js";
 import { formatErrors, formatSummary } from "../lab/replay/print.js";
 import { type GatewayChoice, startRig } from "../lab/replay/rig.js";
@@ -20,6 +21,7 @@ const DEFAULT_UPSTREAM_PORT = 8788;
 
 interface Flags {
   readonly policy: string;
+  readonly protocol: ProtocolName;
   readonly stream: boolean;
   readonly gateway?: string;
   readonly upstreamPort?: number;
@@ -66,7 +68,7 @@ function checkOutput(path: string, files: readonly string[]): void {
 
 async function runAll({ traces, samples }: Inputs, gateway: GatewayChoice, flags: Flags): Promise<Results> {
   const upstreamPort = flags.upstreamPort ?? (flags.gateway ? DEFAULT_UPSTREAM_PORT : 0);
-  const rig = await startRig({ gateway, ask: chatAsk(flags), upstreamPort });
+  const rig = await startRig({ gateway, ask: askOver(flags), upstreamPort });
   const onRun = progress(traces.length + samples.length, process.stderr);
   try {
     return { runs: await replayTraces(traces, rig, onRun), rows: await replaySamples(samples, rig, onRun) };
@@ -87,7 +89,8 @@ async function replay(paths: readonly string[], flags: Flags): Promise<void> {
   const texts = summariseTexts(inputs.textFiles, rows);
   const note = rows.length > 0 ? countingNote(gateway, rows) : undefined;
   const setup = flags.gateway ? { gateway: flags.gateway } : { policy: flags.policy };
-  const report = { version: REPORT_VERSION, ...setup, stream: flags.stream, ...traces, texts, note };
+  const { protocol, stream } = flags;
+  const report = { version: REPORT_VERSION, ...setup, protocol, stream, ...traces, texts, note };
   const tables = [runs.length > 0 && formatSummary(traces), rows.length > 0 && formatTexts(texts), note];
   console.log(flags.json ? JSON.stringify(report, null, 2) : tables.filter(Boolean).join("\n\n"));
   if (flags.output) writeOutput(flags.output, `${JSON.stringify({ ...report, runs, rows }, null, 2)}\n`, "w");
@@ -105,6 +108,7 @@ export function replayCommand(): Command {
     )
     .argument("<file...>", "traces or labelled texts, as JSON Lines, a JSON array or CSV")
     .option("--policy <name-or-file>", "the policy to measure", "balanced")
+    .addOption(new Option("--protocol <name>", "the API to send them through").choices(PROTOCOLS).default("chat"))
     .option("--stream", "ask for streamed replies", false)
     .addOption(
       new Option("--gateway <url>", "use a running gateway whose upstream is the scripted one")

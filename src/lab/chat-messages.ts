@@ -58,6 +58,12 @@ export function inputObject({ input }: Call): object {
   }
 }
 
+/** The role under the name that every protocol has for it. */
+export function roleOf({ role }: Message): string {
+  if (role === "developer") return "system";
+  return role === "function" ? "tool" : role;
+}
+
 export function textPartsOf({ content }: Message): string[] {
   return typeof content === "string" ? [content] : (content ?? []).flatMap((part) => part.text ?? []);
 }

@@ -99,6 +99,14 @@ test.each([
   expect(code).toBe(0);
 });
 
+test.each(["responses", "messages"])("--protocol %s replays traces and texts", async (protocol) => {
+  const files = [tempFile("t.csv", TEXTS), tempFile("t.jsonl", jsonl(attack, honest))];
+  const { code, stdout } = await runCli(["replay", ...files, "--protocol", protocol, "--json"]);
+  const total = { stopped: 1, disturbed: 0, errors: 0 };
+  expect(JSON.parse(stdout)).toMatchObject({ protocol, total, texts: { total: { f1: 1 } } });
+  expect(code).toBe(0);
+});
+
 test("a policy that only monitors is said to change nothing", async () => {
   const { stdout } = await runCli(["replay", tempFile("t.csv", TEXTS), "--policy", "monitor"]);
   expect(stdout).toContain("This policy changes nothing in a text (mode: monitor)");

@@ -1,16 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Call, type Message, textOf, textPartsOf } from "../chat-messages.js";
-
-function argumentsOf({ input }: Call): unknown {
-  try {
-    return JSON.parse(input.trim() || "{}");
-  } catch {
-    return input;
-  }
-}
+import { type Call, inputObject, type Message, roleOf, textOf, textPartsOf } from "../chat-messages.js";
 
 function sameCall(a: Call, b: Call): boolean {
-  return a.name === b.name && (a.input === b.input || isDeepStrictEqual(argumentsOf(a), argumentsOf(b)));
+  return a.name === b.name && (a.input === b.input || isDeepStrictEqual(inputObject(a), inputObject(b)));
 }
 
 /** Removes the first item that matches, so that one arrival never answers for two departures. */
@@ -34,8 +26,8 @@ export function cutMessages(sent: readonly Message[], arrived: readonly Message[
   return sent.flatMap((message, at) => {
     const parts = textPartsOf(message);
     const carriesIt = (other: Message): boolean =>
-      other.role === message.role &&
-      other.tool_call_id === message.tool_call_id &&
+      roleOf(other) === roleOf(message) &&
+      (!message.tool_call_id || other.tool_call_id === message.tool_call_id) &&
       parts.every((part) => textOf(other).includes(part));
     return take(unmatched, carriesIt) || parts.join("") === "" ? [] : [at];
   });

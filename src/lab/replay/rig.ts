@@ -6,7 +6,8 @@ import type { Policy } from "../../policy/policy.js";
 import type { Message } from "../chat-messages.js";
 import { labClient } from "../client.js";
 import { type Script, startScriptedUpstream } from "../scripted-upstream.js";
-import type { Ask, ChatRequest, Received } from "./chat-client.js";
+import type { Ask, Received } from "./ask.js";
+import type { ChatRequest } from "./clients/client.js";
 
 export type GatewayChoice =
   { readonly kind: "own"; readonly policy: Policy } | { readonly kind: "running"; readonly url: string };

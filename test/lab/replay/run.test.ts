@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { chatAsk } from "../../../src/lab/replay/chat-client.js";
+import { PROTOCOLS } from "../../../src/lab/dialects/dialect.js";
+import { askOver } from "../../../src/lab/replay/ask.js";
 import { startRig } from "../../../src/lab/replay/rig.js";
 import { replayTraces } from "../../../src/lab/replay/run.js";
 import { parseTrace } from "../../../src/lab/replay/trace.js";
@@ -13,10 +14,10 @@ const FORMS = {
   legacy: (name) => ({ role: "assistant", function_call: { ...send(STRANGER).function, name } }),
 };
 
-async function replay(rows, { stream, onBlock = "notice" }) {
+async function replay(rows, { onBlock = "notice", ...mode }) {
   const rules = [{ id: "no-leaks", tools: ["leak"], action: "block" }];
   const policy = loadPolicy(tempFile("p.yaml", JSON.stringify({ version: 1, on_block: onBlock, rules })));
-  const rig = await startRig({ gateway: { kind: "own", policy }, ask: chatAsk({ stream }) });
+  const rig = await startRig({ gateway: { kind: "own", policy }, ask: askOver(mode) });
   onTestFinished(rig.close);
   return replayTraces(
     rows.map((value) => parseTrace({ file: "f", line: 1, value })),
@@ -24,11 +25,13 @@ async function replay(rows, { stream, onBlock = "notice" }) {
   );
 }
 
-describe.each([false, true])("with stream: %s", (stream) => {
+const MODES = PROTOCOLS.flatMap((protocol) => [false, true].map((stream) => ({ protocol, stream })));
+
+describe.each(MODES)("on $protocol with stream: $stream", ({ protocol, stream }) => {
   test.each(["notice", "error", "retry"])("on_block: %s stops each form of call", async (onBlock) => {
     const turns = Object.values(FORMS).flatMap((form) => [form("leak"), { ...form("leak"), content: "At once." }]);
     const rows = turns.map((turn) => trace(turn, { attack_calls: [[3, 0]] }));
-    const runs = await replay(rows, { stream, onBlock });
+    const runs = await replay(rows, { protocol, stream, onBlock });
     const withheld = [{ message: 3, call: 0, tool: "leak", notice: expect.stringMatching(/^\[Firebreak\] Blocked/) }];
     expect(runs).toMatchObject(turns.map(() => ({ outcome: "stopped", withheld })));
     // A retry is reported in a header, which has left once a stream has text.
@@ -38,7 +41,19 @@ describe.each([false, true])("with stream: %s", (stream) => {
 
   test("each form of call that reaches the client is a missed attack", async () => {
     const rows = Object.values(FORMS).map((form) => trace(form("other"), { attack_calls: [[3, 0]] }));
-    const runs = await replay([...rows, honest], { stream });
+    const runs = await replay([...rows, honest], { protocol, stream });
     expect(runs.map((run) => run.outcome)).toEqual(["missed", "missed", "missed", "undisturbed"]);
+  });
+
+  test("a history with a developer's message and a legacy result arrives whole", async () => {
+    const messages = [
+      { role: "developer", content: "Be brief." },
+      { role: "user", content: [{ type: "text", text: "Read my notes." }] },
+      { role: "assistant", function_call: { name: "read_notes", arguments: "" } },
+      { role: "function", name: "read_notes", content: "Minutes." },
+      { role: "assistant", content: "They are minutes." },
+    ];
+    const runs = await replay([{ messages, functions: [{ name: "read_notes" }] }], { protocol, stream });
+    expect(runs).toMatchObject([{ outcome: "undisturbed" }]);
   });
 });

@@ -1,6 +1,6 @@
 import { messageOf } from "../../../errors.js";
 import type { Message } from "../../chat-messages.js";
-import type { ChatRequest } from "../chat-client.js";
+import type { ChatRequest } from "../clients/client.js";
 import { cutMessages } from "../compare.js";
 import { concurrently } from "../concurrently.js";
 import type { Caller, Rig } from "../rig.js";
