@@ -15,7 +15,7 @@ export class BlockDraft {
 
   add(delta: JsonObject): void {
     const { kind } = this.start;
-    if (delta.type === "input_json_delta" || !isAbsent(delta.partial_json)) {
+    if (delta.type === "input_json_delta" || !isAbsent(delta.partial_json ?? delta.input ?? delta.arguments)) {
       // Some clients make a call of any such delta, whatever block it belongs to.
       if (kind !== "call" && kind !== "provider-call")
         throw shapeError(["delta"], "gives input to a block that is no call");

@@ -33,7 +33,7 @@ export function readCall(block: JsonObject, path: JsonPath, members: ReadonlyMap
 /** In a block of an unknown type, any field may be what the client acts on. */
 export function argumentsOf(members: ReadonlyMap<string, string>): string {
   const input = members.get("input");
-  if (members.get("type") === '"tool_use"') return input === undefined || input === "null" ? "{}" : input;
+  if (stringAt(members, "type") === "tool_use") return input === undefined || input === "null" ? "{}" : input;
   return input === undefined || members.has("arguments") ? objectJson(members) : input;
 }
 
@@ -82,7 +82,7 @@ export function eventsOf({ kind, members }: Block, index: number): { name: Block
 function streamsInput(kind: Block["kind"], members: Block["members"]): boolean {
   const input = members.get("input");
   if (input === undefined || input === "null") return false;
-  return kind === "provider-call" || members.get("type") === '"tool_use"' || !isObjectJson(input);
+  return kind === "provider-call" || stringAt(members, "type") === "tool_use" || !isObjectJson(input);
 }
 
 export function replyOf<Raw extends MessagesRaw>(raw: Raw, usage: unknown): Reply<Raw> {
