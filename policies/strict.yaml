@@ -5,6 +5,11 @@
 version: 1
 extends: balanced
 
+# The provider runs these before the gate sees a call, so only those that search or draw are left.
+hosted_tools:
+  refuse: ["*"]
+  allow: ["web_search*", google_search, file_search, data_sources, "tool_search*", image_generation]
+
 rules:
   - id: only-trusted-targets
     when: >-

@@ -2,6 +2,7 @@ import { errorBody } from "../chat/shape.js";
 import type { Protocol } from "../protocol.js";
 import { apply } from "./apply.js";
 import { decode } from "./decode.js";
+import { restore } from "./history/index.js";
 import { PlainWriter } from "./plain-writer.js";
 import { read } from "./read.js";
 import { StreamWriter } from "./stream-writer.js";
@@ -10,6 +11,7 @@ import type { ResponsesPiece, ResponsesRaw } from "./types.js";
 const adapter: Protocol<ResponsesPiece, ResponsesRaw> = {
   name: "responses",
   read,
+  restore,
   apply,
   decode,
   writer: (conversation, output) => new (conversation.stream ? StreamWriter : PlainWriter)(conversation, output),
