@@ -1,15 +1,24 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { type LevelWithSilent, pino } from "pino";
+import { type LevelWithSilent, type Logger, pino } from "pino";
+import { type Config, loadConfig } from "../config/load.js";
+import { watchPolicies } from "../config/policies.js";
 import { messageOf } from "../errors.js";
+import { banner } from "../gateway/banner.js";
+import { proxiesOf } from "../gateway/connection.js";
 import { DEFAULT_LIMITS, type Limits, MEGABYTE } from "../gateway/limits.js";
+import { DEFAULT_NAME, defaultUpstreams, soleUpstream } from "../gateway/routing/settings.js";
 import { type Gateway, LOOPBACK, startGateway } from "../gateway/server.js";
+import { parseUpstream } from "../gateway/upstream-url.js";
 import type { Policy } from "../policy/policy.js";
-import { watchPolicy } from "../policy/watch.js";
 import { sharedScanner } from "../sentinel/cascade/index.js";
 import type { Scanner } from "../sentinel/types.js";
+import { openStore } from "../store/open.js";
+import type { Store } from "../store/store.js";
 
 interface Flags {
-  readonly upstream: string;
+  readonly upstream?: string;
+  readonly config?: string;
+  readonly redis?: string;
   readonly policy: string;
   readonly host: string;
   readonly port: number;
@@ -34,7 +43,9 @@ export function serveCommand(): Command {
   const { maxBodyBytes, maxDepth, maxReplyBytes, upstreamTimeoutMs, keepAliveMs, shutdownMs } = DEFAULT_LIMITS;
   const options = [
     // Never from OPENAI_BASE_URL: in a shell that is set up for the app, that is the gateway itself.
-    flag("--upstream <url>", "the provider's base URL", "https://api.openai.com/v1"),
+    flag("--upstream <url>", "the provider's base URL (default: OpenAI's, and Anthropic's for /v1/messages)"),
+    flag("--config <file>", "a YAML file with several upstreams and apps").conflicts("upstream"),
+    flag("--redis <url>", "where replicas share their records; needs FIREBREAK_SECRET"),
     flag("--policy <name-or-file>", "a bundled policy's name, or a YAML file", "balanced"),
     flag("--host <address>", "where traffic is served", LOOPBACK),
     whole("--port <port>", "the traffic port; 0 takes any free one", 8787, PORTS),
@@ -53,7 +64,7 @@ export function serveCommand(): Command {
   return command;
 }
 
-function flag(flags: string, description: string, fallback: string | number): Option {
+function flag(flags: string, description: string, fallback?: string | number): Option {
   const option = new Option(flags, description).default(fallback);
   return option.env(`FIREBREAK_${option.name().toUpperCase().replaceAll("-", "_")}`).argParser((text) => {
     // An empty host would listen on every interface.
@@ -72,37 +83,64 @@ function whole(flags: string, description: string, fallback: number, [min, max]:
 
 async function serve(flags: Flags): Promise<void> {
   let gateway: Gateway | undefined;
+  let store: Store | undefined;
   let stopping = false;
+  const logger = loggerOf(flags);
+  const { upstreams, apps: configured } = configOf(flags);
+  const settings: Config["apps"] = configured ?? [{ name: DEFAULT_NAME }];
+  const proxies = proxiesOf(process.env);
+  const policies = watchPolicies(() => gateway?.telemetry);
   const scanner = sharedScanner();
-  const watcher = watchPolicy(flags.policy, {
-    onReload: (policy) => gateway?.telemetry.policyReloaded(policy),
-    onError: (error) => gateway?.telemetry.policyReloadFailed(error),
-  });
   try {
-    const logger = pino({
-      level: flags.logLevel,
-      timestamp: pino.stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
+    const policy = policies.watch(flags.policy);
+    const apps = settings.map((app) => ({ ...app, policy: app.policy ? policies.watch(app.policy) : policy }));
+    store = await openStore({
+      redis: flags.redis,
+      secret: process.env.FIREBREAK_SECRET,
+      onError: (error) => logger.error({ event: "store_failure", detail: error.message }, "the store does not answer"),
     });
-    const policy = (): Policy => watcher.current();
-    gateway = await startGateway({ ...flags, policy, limits: limitsOf(flags), logger, scanner });
-    warmUp(scanner, policy()).catch((error: unknown) => {
+    const limits = limitsOf(flags);
+    gateway = await startGateway({
+      ...flags,
+      upstream: upstreams,
+      policy,
+      apps,
+      proxies,
+      limits,
+      logger,
+      scanner,
+      store,
+    });
+    Promise.all(apps.map((app) => warmUp(scanner, app.policy()))).catch((error: unknown) => {
       // A stop straight after the start cuts the warm-up short, and that is no failure.
       if (!stopping)
         logger.error({ event: "sentinel_failure", detail: messageOf(error) }, "the sentinel could not start");
     });
     gateway.telemetry.collectProcessMetrics();
-    process.on("SIGHUP", () => watcher.reload());
+    process.on("SIGHUP", () => policies.reload());
     const stopped = stopSignal();
     // Standard output is for JSON lines alone.
-    console.error(banner(gateway, flags.upstream, watcher.current()));
+    console.error(banner(gateway, upstreams, apps));
     await stopped;
     stopping = true;
     await gateway.close();
   } finally {
-    watcher.close();
-    await scanner.close();
+    policies.close();
+    await Promise.all([scanner.close(), store?.close()]);
   }
+}
+
+function configOf({ config, upstream }: Flags): Config {
+  if (config) return loadConfig(config, process.env);
+  return { upstreams: upstream ? [soleUpstream(parseUpstream(upstream))] : defaultUpstreams() };
+}
+
+function loggerOf({ logLevel }: Flags): Logger {
+  return pino({
+    level: logLevel,
+    timestamp: pino.stdTimeFunctions.isoTime,
+    formatters: { level: (level) => ({ level }) },
+  });
 }
 
 /** Loads both models, so that the first request does not wait for them. */
@@ -126,18 +164,4 @@ function limitsOf(flags: Flags): Limits {
 /** Resolves on the first signal. Later ones are ignored, since npm passes on a Ctrl-C that the terminal also sent. */
 function stopSignal(): Promise<unknown> {
   return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
-}
-
-function banner({ url, adminUrl }: Gateway, upstream: string, { name, mode }: Policy): string {
-  return [
-    "Firebreak is running.",
-    `  policy    ${name}${mode === "monitor" ? " (monitor mode: nothing is blocked)" : ""}`,
-    `  upstream  ${upstream}`,
-    `  metrics   ${adminUrl}/metrics`,
-    "",
-    "Point your app at it:",
-    "",
-    `  export OPENAI_BASE_URL=${url}`,
-    "",
-  ].join("\n");
 }

@@ -3,25 +3,37 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { GatewayError } from "../errors.js";
 import { chat } from "../protocols/chat/index.js";
+import { messages } from "../protocols/messages/index.js";
+import type { Protocol } from "../protocols/protocol.js";
 import type { Telemetry } from "../telemetry/telemetry.js";
 import { Exchange } from "./exchange.js";
 import { tokens } from "./headers.js";
+import { passThrough } from "./pass-through.js";
 import { inspect } from "./pipeline.js";
-import { passThrough } from "./relay.js";
-import { normalisePath, PREFIX, ROUTES, type Route, refusal, staysOnRoute } from "./routes.js";
+import { dialectOf, normalisePath, PREFIX, ROUTES, type Route, refusal, staysOnRoute } from "./routes.js";
+import type { Dialect } from "./routing/providers.js";
+import type { Router } from "./routing/router.js";
+import { fieldsOf } from "./routing/steering.js";
 import { scanDocument } from "./scan-route.js";
 import type { Services } from "./services.js";
 
 type Env = { Bindings: HttpBindings };
 type Serve = (exchange: Exchange, path: string) => Promise<void> | void;
 
+/** Whose errors a route answers with when it has no protocol of its own. */
+const ENVELOPES: Readonly<Record<Dialect, Protocol>> = { openai: chat, anthropic: messages };
+
 /** Hono routes. Bodies stay on Node's own streams, which cost much less than web streams. */
-export function trafficApp(services: Services, telemetry: Telemetry): Hono<Env> {
-  function handler({ name, protocol = chat }: Pick<Route, "name" | "protocol">, serve: Serve) {
-    return async ({ env, req }: Context<Env>): Promise<Response> => {
-      const exchange = new Exchange(env.incoming, env.outgoing, protocol, telemetry.trace(name), services);
+export function trafficApp(services: Services, router: Router, telemetry: Telemetry): Hono<Env> {
+  /** An `open` route needs no key, since it gives nothing but a fixed answer. */
+  function handler({ name, protocol, open }: Pick<Route, "name" | "protocol"> & { open?: true }, serve: Serve) {
+    return async ({ env: { incoming, outgoing }, req }: Context<Env>): Promise<Response> => {
+      const dialect = dialectOf(req.path, incoming.headers);
+      const spoken = protocol ? guarded(protocol, () => exchange) : ENVELOPES[dialect];
+      const exchange: Exchange = new Exchange(incoming, outgoing, spoken, telemetry.trace(name));
       try {
         refuseUpgrade(exchange);
+        if (!open) exchange.admit(router.admit(router.locate(normalisePath(req.url)), dialect, incoming.headers));
         await serve(exchange, req.path);
       } catch (error) {
         exchange.fail(error);
@@ -30,7 +42,7 @@ export function trafficApp(services: Services, telemetry: Telemetry): Hono<Env> 
     };
   }
 
-  const app = new Hono<Env>({ getPath: (request) => normalisePath(request.url) });
+  const app = new Hono<Env>({ getPath: (request) => router.locate(normalisePath(request.url)).path });
   for (const route of ROUTES) {
     const forward = route.protocol ? inspect : passThrough;
     const serve: Serve = (exchange, path) =>
@@ -41,9 +53,20 @@ export function trafficApp(services: Services, telemetry: Telemetry): Hono<Env> 
     `${PREFIX}/scan`,
     handler({ name: "scan" }, (exchange) => scanDocument(exchange, services)),
   );
-  app.get("/healthz", handler({ name: "health" }, reportHealth));
-  app.notFound(handler({ name: "refused" }, refuse));
+  app.get("/healthz", handler({ name: "health", open: true }, reportHealth));
+  app.notFound(handler({ name: "refused", open: true }, refuse));
   return app;
+}
+
+/** Checks for steering fields where the body is read, so that it is parsed once. */
+function guarded(protocol: Protocol, exchange: () => Exchange): Protocol {
+  return {
+    ...protocol,
+    read(body) {
+      exchange().refuseSteering(fieldsOf(body.value));
+      return protocol.read(body);
+    },
+  };
 }
 
 function refuse({ request }: Exchange, path: string): never {

@@ -1,10 +1,12 @@
+import assert from "node:assert";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { GatewayError } from "../errors.js";
 import type { Policy } from "../policy/policy.js";
 import type { DecisionReport, Protocol, Writer } from "../protocols/protocol.js";
 import type { RequestTrace } from "../telemetry/request-trace.js";
 import { ClientOutput } from "./client-output.js";
-import type { Services } from "./services.js";
+import { type Admission, chooseUpstream } from "./routing/router.js";
+import { type Field, refuseSteering } from "./routing/steering.js";
 import type { Upstream } from "./upstream.js";
 
 /** What nginx logs for a client that left before its answer was whole. */
@@ -19,6 +21,7 @@ export class Exchange {
   writer?: Writer;
   /** The upstream's id for its latest reply. The gateway's own errors carry it too. */
   upstreamRequestId?: string | string[];
+  private admitted?: Admission;
   private statusIfCut = CLIENT_LEFT;
 
   constructor(
@@ -26,7 +29,6 @@ export class Exchange {
     response: ServerResponse,
     readonly protocol: Protocol,
     readonly trace: RequestTrace,
-    private readonly services: Services,
   ) {
     const controller = new AbortController();
     this.signal = controller.signal;
@@ -38,18 +40,34 @@ export class Exchange {
     });
   }
 
-  /** For rules and the audit log. It never comes from the request, which must not choose how it is judged. */
+  admit(admission: Admission): void {
+    this.admitted = admission;
+    this.trace.app = admission.app.name;
+  }
+
+  get admission(): Admission {
+    assert(this.admitted, "A request is served only once it is admitted.");
+    return this.admitted;
+  }
+
+  /** For rules, metrics and the audit log. It is always a name of the operator's. */
   get app(): string {
-    return "default";
+    return this.admission.app.name;
   }
 
   /** The app's policy in force. Ask once, so that a reload never splits a request between two. */
   policy(): Policy {
-    return this.services.policy();
+    return this.admission.app.policy();
   }
 
-  upstreamFor(_model: string): Upstream {
-    return this.services.upstream;
+  upstreamFor(model?: string): Upstream {
+    return chooseUpstream(this.admission, model);
+  }
+
+  /** Throws if the query or one of the body's fields would lead beyond the operator's mapping. */
+  refuseSteering(body: readonly Field[]): void {
+    const modelsAreMapped = this.admission.upstreams.some(({ settings }) => settings.models);
+    refuseSteering(body, this.query, modelsAreMapped);
   }
 
   /** With its `?`, or empty. */
@@ -83,6 +101,7 @@ export class Exchange {
   private sendError(error: GatewayError): void {
     this.output.setHead(error.status, {
       "content-type": "application/json",
+      ...(error.status === 401 && { "www-authenticate": "Bearer" }),
       ...(error.status === 503 && { "retry-after": "1" }),
       ...(this.upstreamRequestId && { "x-request-id": this.upstreamRequestId }),
     });

@@ -30,22 +30,39 @@ const NOT_TO_UPSTREAM = new Set([
   "x-rewrite-url",
 ]);
 
+/** Starts of the names with which a gateway behind this one lets a request pick a provider, an address or a model. */
+const STEERING = [
+  "azureml-model-deployment",
+  "helicone-fallbacks",
+  "helicone-openai-api-base",
+  "helicone-target-",
+  "x-ai-eg-",
+  "x-bf-",
+  "x-forwarded-host",
+  "x-gateway-destination-",
+  "x-litellm-model",
+  "x-litellm-tags",
+  "x-ms-model-mesh-",
+  "x-pass-",
+  "x-portkey-",
+];
+
 // Both would show the client a way around the gateway.
 const NOT_TO_CLIENT = new Set([...OF_ONE_HOP, "alt-svc", "location"]);
 
 export function headersToUpstream(headers: HeaderMap): HeaderMap {
-  return without(NOT_TO_UPSTREAM, headers);
+  return without((name) => NOT_TO_UPSTREAM.has(name) || STEERING.some((start) => name.startsWith(start)), headers);
 }
 
 export function headersToClient(headers: HeaderMap): HeaderMap {
-  return without(NOT_TO_CLIENT, headers);
+  return without((name) => NOT_TO_CLIENT.has(name), headers);
 }
 
-function without(dropped: ReadonlySet<string>, headers: HeaderMap): HeaderMap {
+function without(dropped: (name: string) => boolean, headers: HeaderMap): HeaderMap {
   const ofConnection = tokens(headers.connection);
   const kept: HeaderMap = {};
   for (const name of Object.keys(headers)) {
-    if (dropped.has(name) || name.startsWith("x-firebreak-") || ofConnection.includes(name)) continue;
+    if (dropped(name) || name.startsWith("x-firebreak-") || ofConnection.includes(name)) continue;
     kept[name] = headers[name];
   }
   return kept;

@@ -2,15 +2,15 @@ import { InputError } from "../errors.js";
 
 const EXAMPLE = "Give a base URL that ends where OPENAI_BASE_URL would, such as https://api.openai.com/v1.";
 
-/** The text is never echoed: it may hold a key. */
-export function parseUpstream(text: string): URL {
+/** `place` leads each message. The text is never echoed: it may hold a key. */
+export function parseUpstream(text: string, place = "--upstream: "): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
-    throw new InputError(`--upstream: not an http or https URL. ${EXAMPLE}`);
+    throw new InputError(`${place}not an http or https URL. ${EXAMPLE}`);
   }
   if (url.username || url.password || url.search || url.hash) {
     throw new InputError(
-      `--upstream: credentials, a query or a fragment cannot be used; the client's key and query are passed on. ${EXAMPLE}`,
+      `${place}credentials, a query or a fragment cannot be used; the client's key and query are passed on. ${EXAMPLE}`,
     );
   }
   return url;
@@ -20,5 +20,5 @@ export function parseUpstream(text: string): URL {
 export function refuseOwnAddress(upstream: URL, own: URL): void {
   const host = upstream.host.replace(/^localhost\b/, "127.0.0.1");
   if (upstream.host !== own.host && host !== own.host) return;
-  throw new InputError(`--upstream: ${upstream.origin} is this gateway's own address. Give the provider's base URL.`);
+  throw new InputError(`The upstream ${upstream.origin} is this gateway's own address. Give the provider's base URL.`);
 }

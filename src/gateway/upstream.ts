@@ -1,18 +1,22 @@
 import { randomUUID } from "node:crypto";
-import { Readable } from "node:stream";
-import { type Dispatcher, Pool } from "undici";
+import type { Readable } from "node:stream";
+import type { Dispatcher } from "undici";
 import { GatewayError } from "../errors.js";
+import { wildcard } from "../policy/wildcard.js";
+import { connectTo, type Proxies } from "./connection.js";
 import { chunksOf, decompress } from "./encoding.js";
 import type { Exchange } from "./exchange.js";
 import { type HeaderMap, headersToClient, headersToUpstream } from "./headers.js";
 import type { Limits } from "./limits.js";
+import { setCredentials, withoutKeys } from "./routing/credentials.js";
+import type { UpstreamSettings } from "./routing/settings.js";
 
 export interface UpstreamRequest {
   /** Below the base URL, as the allow-list matched it. */
   readonly path: string;
-  readonly body?: Uint8Array | AsyncIterable<Uint8Array>;
-  /** Of a streamed body, when it is known. */
-  readonly length?: string;
+  readonly body?: Uint8Array;
+  /** The body was read as a form. Any other was read as JSON. */
+  readonly multipart?: boolean;
 }
 
 export interface UpstreamReply {
@@ -27,19 +31,28 @@ const TIMEOUTS = new Set(["UND_ERR_HEADERS_TIMEOUT", "UND_ERR_BODY_TIMEOUT"]);
 const DRAIN_MS = 250;
 
 export class Upstream {
-  readonly name: string = "default";
-  private readonly pool: Pool;
+  readonly name: string;
+  private readonly dispatcher: Dispatcher;
   private readonly basePath: string;
+  private readonly matches?: (model: string) => boolean;
   /** How this gateway knows a request that it sent itself (RFC 9110, 7.6.3). */
   private readonly via = `1.1 firebreak-${randomUUID().slice(0, 8)}`;
 
   constructor(
-    url: URL,
+    readonly settings: UpstreamSettings,
     private readonly limits: Limits,
+    proxies?: Proxies,
   ) {
-    const timeout = limits.upstreamTimeoutMs;
-    this.pool = new Pool(url.origin, { headersTimeout: timeout, bodyTimeout: timeout });
+    const { name, url, models } = settings;
+    this.name = name;
+    this.dispatcher = connectTo(settings, proxies);
     this.basePath = url.pathname.endsWith("/") ? url.pathname.slice(0, -1) : url.pathname;
+    this.matches = models && wildcard(models);
+  }
+
+  serves(model: string): boolean {
+    // LiteLLM reads "a,b" as two models, and a pattern for the first must not let the second in.
+    return !this.matches || (!model.includes(",") && this.matches(model));
   }
 
   async send(exchange: Exchange, request: UpstreamRequest): Promise<UpstreamReply> {
@@ -59,29 +72,39 @@ export class Upstream {
   }
 
   close(): Promise<void> {
-    return this.pool.destroy();
+    return this.dispatcher.destroy();
   }
 
   private async dispatch(
     exchange: Exchange,
-    { path, body, length }: UpstreamRequest,
+    { path, body, multipart }: UpstreamRequest,
   ): Promise<Dispatcher.ResponseData> {
     const headers = this.headersFor(exchange);
-    if (length) headers["content-length"] = length;
+    // curl labels JSON as a form, and an upstream that believed it would find fields that were never checked.
+    if (!multipart && /form/i.test(String(headers["content-type"]))) headers["content-type"] = "application/json";
     try {
-      return await this.pool.request({
+      return await this.dispatcher.request({
+        origin: this.settings.url.origin,
         method: exchange.request.method ?? "GET",
-        path: this.basePath + path + exchange.query,
+        path: this.target(exchange, path),
         headers,
-        body: body === undefined || body instanceof Uint8Array ? body : Readable.from(body, { objectMode: false }),
+        body,
         signal: exchange.signal,
+        headersTimeout: this.limits.upstreamTimeoutMs,
+        bodyTimeout: this.limits.upstreamTimeoutMs,
       });
     } catch (error) {
       throw this.explain(error, "upstream_unreachable", "Firebreak got no answer from its upstream");
     }
   }
 
-  private headersFor({ request }: Exchange): HeaderMap {
+  private target({ admission: { address, app }, query }: Exchange, path: string): string {
+    const { kind, key } = this.settings;
+    const base = kind === "azure" ? (address.azureBase ?? "/openai/v1") : "";
+    return this.basePath + base + path + (key.kind === "passed" && !app.keys ? query : withoutKeys(query));
+  }
+
+  private headersFor({ request, admission }: Exchange): HeaderMap {
     const { via } = request.headers;
     if (via?.includes(this.via)) {
       throw new GatewayError(
@@ -90,6 +113,8 @@ export class Upstream {
       );
     }
     const headers = headersToUpstream(request.headers);
+    setCredentials(headers, admission.shownKeys, this.settings);
+    Object.assign(headers, this.settings.headers);
     headers.via = via ? `${via}, ${this.via}` : this.via;
     // A compressor holds a stream's events back, and every reply would have to be decompressed to be read.
     headers["accept-encoding"] = "identity";

@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
-import type { Policy } from "../policy/policy.js";
+import type { App } from "../gateway/routing/settings.js";
 import { boundedLabel } from "./bounded-label.js";
 
 export const MAX_TOOL_LABELS = 200;
@@ -11,7 +11,7 @@ const UPSTREAM_BUCKETS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 180, 600]
 
 export type Metrics = ReturnType<typeof createMetrics>;
 
-export function createMetrics(registry: Registry, policy: () => Policy) {
+export function createMetrics(registry: Registry, apps: readonly App[]) {
   const registers = [registry];
   const counter = <Label extends string>(name: string, help: string, ...labelNames: Label[]): Counter<Label> =>
     new Counter({ name: `firebreak_${name}_total`, help, labelNames, registers });
@@ -20,18 +20,31 @@ export function createMetrics(registry: Registry, policy: () => Policy) {
 
   const metrics = {
     toolLabel: boundedLabel(MAX_TOOL_LABELS),
-    requests: counter("requests", "Requests on the traffic port.", "route", "status"),
-    inspected: counter("inspected_requests", "Requests whose conversation was read and labelled."),
-    blind: counter("requests_without_untrusted_text", "Inspected requests in which no untrusted text was found."),
-    decisions: counter("decisions", "Decisions on tool calls.", "action", "rule", "tool", "enforced"),
-    retries: counter("retries", "Times that the model was asked again after a blocked call."),
-    errors: counter("errors", "Errors that the gateway itself answered with.", "code"),
+    requests: counter("requests", "Requests on the traffic port.", "app", "route", "status"),
+    inspected: counter("inspected_requests", "Requests whose conversation was read and labelled.", "app"),
+    blind: counter(
+      "requests_without_untrusted_text",
+      "Inspected requests in which no untrusted text was found.",
+      "app",
+    ),
+    decisions: counter("decisions", "Decisions on tool calls.", "app", "action", "rule", "tool", "enforced"),
+    retries: counter("retries", "Times that the model was asked again after a blocked call.", "app"),
+    errors: counter("errors", "Errors that the gateway itself answered with.", "app", "code"),
     crashes: counter("internal_errors", "Unexpected failures within the gateway.", "stage"),
     upstreamErrors: counter("upstream_errors", "Upstream requests that failed.", "reason"),
-    tokens: counter("tokens", "Tokens as the upstream reported them, retries included.", "direction"),
+    tokens: counter("tokens", "Tokens as the upstream reported them, retries included.", "app", "direction"),
     added: seconds("added_latency", "Time on an inspected request, less the upstream's.", ADDED_BUCKETS),
     upstream: seconds("upstream_latency", "From forwarding an inspected request to its whole reply.", UPSTREAM_BUCKETS),
-    hits: counter("sentinel_hits", "New hits of the sentinel.", "level", "action", "channel", "category", "enforced"),
+    hits: counter(
+      "sentinel_hits",
+      "New hits of the sentinel.",
+      "app",
+      "level",
+      "action",
+      "channel",
+      "category",
+      "enforced",
+    ),
     unread: counter("sentinel_unread", "Candidates that the strong model had no budget for."),
     scanFailures: counter("sentinel_failures", "Scans that gave no verdict.", "reason"),
     scanTime: seconds("sentinel_scan", "Time of one scan, the queue and the judge included.", SCAN_BUCKETS),
@@ -45,18 +58,20 @@ export function createMetrics(registry: Registry, policy: () => Policy) {
     reloadFailures: counter("policy_reload_failures", "Policy reloads that failed and kept the last good policy."),
     reloadOk: new Gauge({
       name: "firebreak_policy_last_reload_successful",
-      help: "0 while the last reload has failed.",
+      help: "0 while the last reload of any policy has failed.",
       registers,
     }),
     policy: new Gauge({
       name: "firebreak_policy_info",
-      help: "The policy in force.",
-      labelNames: ["name", "hash", "mode"],
+      help: "The policy in force for each app.",
+      labelNames: ["app", "name", "hash", "mode"],
       registers,
       collect() {
-        const { name, hash, mode } = policy();
         this.reset();
-        this.set({ name, hash, mode }, 1);
+        for (const app of apps) {
+          const { name, hash, mode } = app.policy();
+          this.set({ app: app.name, name, hash, mode }, 1);
+        }
       },
     }),
   };

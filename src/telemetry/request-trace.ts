@@ -13,6 +13,8 @@ import { SentinelTrace } from "./sentinel-trace.js";
 export class RequestTrace {
   readonly id = randomUUID();
   readonly sentinel: SentinelTrace;
+  /** Set once the request is admitted. */
+  app = "none";
   private receivedAt = 0;
   private forwardedAt = 0;
   private upstreamMs = 0;
@@ -23,7 +25,7 @@ export class RequestTrace {
     private readonly logger: Logger,
     recordedHits: LRUCache<string, true>,
   ) {
-    this.sentinel = new SentinelTrace(this.id, metrics, logger, recordedHits, (cause) => this.crashed("scan", cause));
+    this.sentinel = new SentinelTrace(this, metrics, logger, recordedHits, (cause) => this.crashed("scan", cause));
   }
 
   /** The whole body is here. A slow upload is not the gateway's latency. */
@@ -32,8 +34,8 @@ export class RequestTrace {
   }
 
   labelled(foundUntrusted: boolean): void {
-    this.metrics.inspected.inc();
-    if (!foundUntrusted) this.metrics.blind.inc();
+    this.metrics.inspected.inc({ app: this.app });
+    if (!foundUntrusted) this.metrics.blind.inc({ app: this.app });
   }
 
   forwarded(): void {
@@ -60,6 +62,7 @@ export class RequestTrace {
     const withheld = batch.some(({ decision }) => withholds(decision));
     for (const { id, decision } of batch) {
       this.metrics.decisions.inc({
+        app,
         action: decision.action,
         rule: decision.rule ?? "none",
         tool: this.metrics.toolLabel(decision.tool),
@@ -70,7 +73,7 @@ export class RequestTrace {
   }
 
   retried(): void {
-    this.metrics.retries.inc();
+    this.metrics.retries.inc({ app: this.app });
   }
 
   written(): void {
@@ -79,10 +82,13 @@ export class RequestTrace {
 
   /** Logs the code alone: a message may quote the request. */
   failed({ code, status }: GatewayError): void {
-    this.metrics.errors.inc({ code });
+    this.metrics.errors.inc({ app: this.app, code });
     if (code.startsWith("upstream_")) this.metrics.upstreamErrors.inc({ reason: code.slice("upstream_".length) });
     if (code === "tool_call_blocked" || code === "prompt_injection_detected") return;
-    this.logger.warn({ event: "error", request_id: this.id, route: this.route, code, status }, "request failed");
+    this.logger.warn(
+      { event: "error", request_id: this.id, app: this.app, route: this.route, code, status },
+      "request failed",
+    );
   }
 
   /** Logs where it happened, but not the error's message, which may quote the request. */
@@ -97,11 +103,11 @@ export class RequestTrace {
   }
 
   closed(status: number): void {
-    this.metrics.requests.inc({ route: this.route, status });
+    this.metrics.requests.inc({ app: this.app, route: this.route, status });
   }
 
   /** A counter throws on a negative or infinite step, and the upstream chooses the number. */
   private countTokens(direction: "input" | "output", count: number): void {
-    if (Number.isSafeInteger(count) && count > 0) this.metrics.tokens.inc({ direction }, count);
+    if (Number.isSafeInteger(count) && count > 0) this.metrics.tokens.inc({ app: this.app, direction }, count);
   }
 }

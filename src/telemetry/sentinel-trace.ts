@@ -29,7 +29,7 @@ export class SentinelTrace {
   private lines = 0;
 
   constructor(
-    private readonly requestId: string,
+    private readonly request: { readonly id: string; readonly app: string },
     private readonly metrics: Metrics,
     private readonly logger: Logger,
     /** Hashes of the hits on record. Clients send their whole history on every turn. */
@@ -56,13 +56,14 @@ export class SentinelTrace {
     const reason = error.cause instanceof JudgeError ? "judge" : error.code.replace("sentinel_", "");
     this.metrics.scanFailures.inc({ reason });
     const detail = error.cause instanceof JudgeError ? error.cause.message : undefined;
-    this.logger.error({ event: "sentinel_failure", request_id: this.requestId, reason, detail }, "scan failed");
+    this.logger.error({ event: "sentinel_failure", request_id: this.request.id, reason, detail }, "scan failed");
     throw error;
   }
 
   private count(hit: Hit, { text, channel, source, fresh, passage }: Scanned, stage: Stage, policy: Policy): void {
     const { start, end, level, score, categories, by } = hit;
-    const key = hash("sha256", `${channel} ${level} ${by} ${text.slice(start, end)}`, "base64");
+    const { app } = this.request;
+    const key = hash("sha256", `${app} ${channel} ${level} ${by} ${text.slice(start, end)}`, "base64");
     if (this.recorded.get(key) && !fresh) return;
     this.recorded.set(key, true);
     if (by === "budget") {
@@ -71,12 +72,20 @@ export class SentinelTrace {
     }
     const action = stage === "request" && level === "malicious" ? policy.sentinel.action : "flag";
     const enforced = policy.mode === "enforce";
-    this.metrics.hits.inc({ level, action, channel, category: categories[0] ?? "none", enforced: String(enforced) });
+    this.metrics.hits.inc({
+      app,
+      level,
+      action,
+      channel,
+      category: categories[0] ?? "none",
+      enforced: String(enforced),
+    });
     if (++this.lines > MAX_LINES) return;
     this.logger.warn(
       {
         event: "sentinel_hit",
-        request_id: this.requestId,
+        request_id: this.request.id,
+        app,
         // pino has `level` for itself.
         verdict: level,
         action,

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { messageOf } from "../errors.js";
+import type { App } from "../gateway/routing/settings.js";
 import type { Policy } from "../policy/policy.js";
 import { createMetrics, type Metrics } from "./metrics.js";
 import { RequestTrace } from "./request-trace.js";
@@ -11,12 +12,14 @@ export class Telemetry {
   readonly registry = new Registry();
   private readonly metrics: Metrics;
   private readonly recordedHits = new LRUCache<string, true>({ max: 50_000 });
+  /** The names of the policies whose files do not load. */
+  private readonly failing = new Set<string>();
 
   constructor(
     private readonly logger: Logger,
-    policy: () => Policy,
+    apps: readonly App[],
   ) {
-    this.metrics = createMetrics(this.registry, policy);
+    this.metrics = createMetrics(this.registry, apps);
   }
 
   trace(route: string): RequestTrace {
@@ -30,15 +33,17 @@ export class Telemetry {
 
   policyReloaded({ name, hash }: Policy): void {
     this.metrics.reloads.inc();
-    this.metrics.reloadOk.set(1);
+    this.failing.delete(name);
+    this.metrics.reloadOk.set(this.failing.size === 0 ? 1 : 0);
     this.logger.info({ event: "policy_reloaded", policy: name, policy_hash: hash }, "policy reloaded");
   }
 
-  policyReloadFailed(error: unknown): void {
+  policyReloadFailed(error: unknown, name: string): void {
+    this.failing.add(name);
     this.metrics.reloadFailures.inc();
     this.metrics.reloadOk.set(0);
     this.logger.error(
-      { event: "policy_reload_failed", error: messageOf(error) },
+      { event: "policy_reload_failed", policy: name, error: messageOf(error) },
       "policy reload failed; the last good policy stays in force",
     );
   }

@@ -1,0 +1,46 @@
+import { PREFIX } from "./routes.js";
+import { type Dialect, PROVIDERS } from "./routing/providers.js";
+import { type App, DEFAULT_NAME, type UpstreamSettings } from "./routing/settings.js";
+import type { Gateway } from "./server.js";
+
+const EXPORTS: Readonly<Record<Dialect, (base: string) => string>> = {
+  openai: (base) => `  export OPENAI_BASE_URL=${base}${PREFIX}`,
+  // Anthropic's clients add /v1 themselves.
+  anthropic: (base) => `  export ANTHROPIC_BASE_URL=${base}`,
+};
+
+/** What a person reads when the gateway has started. It holds no key. */
+export function banner(gateway: Gateway, upstreams: readonly UpstreamSettings[], apps: readonly App[]): string {
+  const { origin } = new URL(gateway.url);
+  return [
+    "Firebreak is running.",
+    ...apps.map(policyLine),
+    ...upstreams.map(({ name, url }) => `  upstream  ${label(name)}${url.href}`),
+    `  metrics   ${gateway.adminUrl}/metrics`,
+    "",
+    ...apps.flatMap((app) => [
+      `Point ${app.name === DEFAULT_NAME ? "your app" : app.name} at it${app.keys ? ", with its client key" : ""}:`,
+      "",
+      ...baseUrls(origin, app, upstreams),
+      "",
+    ]),
+  ].join("\n");
+}
+
+function label(name: string): string {
+  return name === DEFAULT_NAME ? "" : `${name}: `;
+}
+
+function policyLine(app: App): string {
+  const { name, mode } = app.policy();
+  return `  policy    ${label(app.name)}${name}${mode === "monitor" ? " (monitor mode: nothing is blocked)" : ""}`;
+}
+
+function baseUrls(origin: string, app: App, upstreams: readonly UpstreamSettings[]): Set<string> {
+  const lines = upstreams
+    .filter(({ name }) => app.upstreams?.includes(name) ?? true)
+    .flatMap(({ kind, prefix = "" }) =>
+      PROVIDERS[kind].dialects.map((dialect) => EXPORTS[dialect](origin + (app.prefix ?? "") + prefix)),
+    );
+  return new Set(lines);
+}

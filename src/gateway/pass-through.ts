@@ -1,0 +1,36 @@
+import { GatewayError } from "../errors.js";
+import { parseJsonDocument } from "../protocols/json-document.js";
+import type { Exchange } from "./exchange.js";
+import { relay } from "./relay.js";
+import { readBody } from "./request-body.js";
+import { type Field, fieldsOf } from "./routing/steering.js";
+import type { Services } from "./services.js";
+
+/** Serves a route from which no tool call can come back. The request is read to route it; the reply streams unread. */
+export async function passThrough(exchange: Exchange, path: string, { limits }: Services): Promise<void> {
+  const { method, headers } = exchange.request;
+  if (method !== "POST") {
+    exchange.refuseSteering([]);
+    const id = path.slice("/models/".length);
+    return relay(
+      exchange,
+      await exchange.upstreamFor(id ? decodeURIComponent(id) : undefined).send(exchange, { path }),
+    );
+  }
+  const body = await readBody(exchange.request, limits.maxBodyBytes);
+  const type = headers["content-type"] ?? "";
+  const multipart = /^multipart\/form-data\b/i.test(type);
+  const fields = multipart ? await formFields(body, type) : fieldsOf(parseJsonDocument(body, limits.maxDepth).value);
+  exchange.refuseSteering(fields);
+  const model = fields.find(([name]) => name === "model")?.[1];
+  const upstream = exchange.upstreamFor(typeof model === "string" ? model : "");
+  await relay(exchange, await upstream.send(exchange, { path, body, multipart }));
+}
+
+async function formFields(body: Buffer, type: string): Promise<Field[]> {
+  try {
+    return [...(await new Response(new Uint8Array(body), { headers: { "content-type": type } }).formData())];
+  } catch (cause) {
+    throw new GatewayError("invalid_request", "The body is not the multipart form that it declares.", { cause });
+  }
+}
