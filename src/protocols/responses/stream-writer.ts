@@ -5,7 +5,7 @@ import { errorBody } from "../chat/shape.js";
 import { JsonSource, setValue } from "../json-edits.js";
 import { isObject } from "../json-shape.js";
 import type { DecisionReport, Ending, Output, Reply, Writer } from "../protocol.js";
-import { sseComment, sseData } from "../sse.js";
+import { sseComment, sseEvent } from "../sse.js";
 import { noticeItem, spacerItem } from "./invented.js";
 import { type Draft, errorEvent, itemEvents } from "./item-events.js";
 import { withOutput } from "./reply.js";
@@ -24,7 +24,6 @@ export class StreamWriter implements Writer<ResponsesPiece, ResponsesRaw> {
   /** Events have left, so what has been written can no longer be taken back. */
   #committed = false;
   #sequence = 0;
-  #created = false;
   #resumed = false;
   /** The JSON text of the items that the client has, by its `output_index`. */
   #items: string[] = [];
@@ -55,7 +54,7 @@ export class StreamWriter implements Writer<ResponsesPiece, ResponsesRaw> {
   }
 
   async finish({ raw }: Reply<ResponsesRaw>, { notices, report }: Ending): Promise<void> {
-    if (!this.#created) {
+    if (this.#sequence === 0) {
       const started = new JsonSource(raw.response.edit([setValue(["status"], "in_progress")]));
       this.#emit(["response.created", `{"response":${withOutput(started, [])}}`]);
     }
@@ -83,19 +82,17 @@ export class StreamWriter implements Writer<ResponsesPiece, ResponsesRaw> {
     const kept = withoutActions(this.#ended, isStreamed);
     this.#ended = undefined;
     if (this.#committed || kept.some(({ type }) => type !== "reasoning")) {
-      this.#resumed = this.#created;
-      if (this.#created) this.#settle(kept.at(-1)?.type === "reasoning" ? [...kept, spacerItem()] : kept);
+      this.#resumed = this.#sequence > 0;
+      if (this.#resumed) this.#settle(kept.at(-1)?.type === "reasoning" ? [...kept, spacerItem()] : kept);
     } else {
       this.#pending = "";
       this.#sequence = 0;
-      this.#created = false;
       this.#items = [];
     }
     this.#indexes.clear();
   }
 
   #snapshot({ type, source }: WireEvent): void {
-    this.#created = true;
     this.#emit([type, source.text]);
   }
 
@@ -119,7 +116,7 @@ export class StreamWriter implements Writer<ResponsesPiece, ResponsesRaw> {
   #emit([type, json]: Draft, isNumbered = false): void {
     const stamps = isNumbered ? [] : [setValue(["type"], type), setValue(["sequence_number"], this.#sequence)];
     this.#sequence++;
-    this.#pending += `event: ${type}\n${sseData(new JsonSource(json).edit(stamps))}`;
+    this.#pending += sseEvent(type, new JsonSource(json).edit(stamps));
   }
 
   #end(last: Draft): void {
