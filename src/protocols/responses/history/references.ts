@@ -1,6 +1,5 @@
 import { isObject, type JsonObject } from "../../json-shape.js";
 import type { Memory } from "../../protocol.js";
-import { isInvented } from "../invented.js";
 import { typeOf } from "../shape.js";
 import { MAX_HISTORY, MAX_RECORD, TTL_MS } from "./records.js";
 
@@ -8,8 +7,8 @@ const MAX_REFERENCES = 4096;
 const AT_ONCE = 64;
 
 export function referenceId(item: unknown): string | undefined {
-  const isReference = isObject(item) && typeOf(item, []) === "item_reference" && !isInvented(item);
-  return isReference && typeof item.id === "string" ? item.id : undefined;
+  const id = isObject(item) && typeOf(item, []) === "item_reference" ? item.id : undefined;
+  return typeof id === "string" ? id : undefined;
 }
 
 /** The items that `input` refers to, by id. Those past the limits are left out, like unknown ones. */

@@ -81,9 +81,9 @@ export async function setUpResponses({ model = provider(), stream = false, ...op
     model.script.push(...outputs);
     const body = { model: "scripted", ...request };
     if (!stream) return gateway.client.responses.create(body);
-    let last;
-    for await (const event of await gateway.client.responses.create({ ...body, stream })) last = event;
-    return last.response;
+    const events = [];
+    for await (const event of await gateway.client.responses.create({ ...body, stream })) events.push(event);
+    return events.at(-1).response;
   }
   return { ...gateway, model, ask };
 }

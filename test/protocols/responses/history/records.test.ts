@@ -4,11 +4,9 @@ import { memoryStore } from "../../../../src/store/memory.js";
 
 async function chainOf(ids) {
   const store = memoryStore();
-  let parent;
-  for (const id of ids) {
-    const { earlier } = await loadChain(parent, store);
+  for (const [index, id] of ids.entries()) {
+    const { earlier } = await loadChain(ids[index - 1], store);
     await saveResponse([id], { upstreamId: id, earlier, items: [id], partial: false, owed: [] }, store);
-    parent = id;
   }
   return store;
 }
