@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { expect, it, vi } from "vitest";
+import { configFile, ENV } from "../config/fixtures.js";
 import { ASK, noWiping, WIPE } from "../gateway/fixtures.js";
 import { runCli, spawnCli, tempFile } from "../support/cli.js";
 import { answer, readMetric, startUpstream } from "../support/gateway.js";
@@ -14,13 +15,15 @@ async function environment() {
   return { FIREBREAK_UPSTREAM: upstream.url, FIREBREAK_PORT: "0", FIREBREAK_ADMIN_PORT: "0" };
 }
 
-async function serve(args) {
-  const { child, output } = spawnCli(["serve", ...args], { env: await environment() });
+async function serve(args, env) {
+  const { child, output } = spawnCli(["serve", ...args], { env: { ...(await environment()), ...env } });
   const [, url] = await vi.waitUntil(() => /export OPENAI_BASE_URL=(\S+)\n/.exec(output.stderr), WAIT);
   const [, adminUrl] = /(http\S+)\/metrics/.exec(output.stderr);
   return {
     child,
-    ask: (body = ASK) => fetch(`${url}/chat/completions`, { method: "POST", body: JSON.stringify(body) }),
+    output,
+    ask: (body = ASK, headers = {}) =>
+      fetch(`${url}/chat/completions`, { method: "POST", headers, body: JSON.stringify(body) }),
     events: () =>
       output.stdout
         .split("\n")
@@ -59,7 +62,29 @@ it("reloads an edited policy, keeps it over a bad edit, and tries again on SIGHU
   await vi.waitUntil(async () => (await metric("policy_reload_failures_total")) === 2, WAIT);
 });
 
+it("serves the apps of --config, and watches the policy of each", async () => {
+  const { FIREBREAK_UPSTREAM: url } = await environment();
+  const policy = tempFile("policy.yaml", policyText({}));
+  const config = configFile({
+    upstreams: [{ name: "lite", kind: "litellm", url, key_env: "PROVIDER_KEY" }],
+    apps: [
+      { name: "shop", key_env: "SHOP_KEY", policy },
+      { name: "desk", key_env: "DESK_KEY", prefix: "/desk" },
+    ],
+  });
+  const { ask, events, output } = await serve(["--config", config], { ...ENV, FIREBREAK_UPSTREAM: undefined });
+  const blocks = async (key) => (await ask(ASK, { "x-api-key": key })).headers.has("x-firebreak-decision");
+  expect([(await ask()).status, await blocks(ENV.SHOP_KEY)]).toEqual([401, false]);
+
+  writeFileSync(policy, policyText(noWiping()));
+  await vi.waitUntil(() => events().includes("policy_reloaded"), WAIT);
+  expect([await blocks(ENV.SHOP_KEY), await blocks(ENV.DESK_KEY)]).toEqual([true, false]);
+  expect(output.stderr).toMatch(/export ANTHROPIC_BASE_URL=\S+\/desk\n/);
+});
+
 it.each([
+  [["--config", "firebreak.yaml"], /--config.*cannot be used with/],
+  [["--redis", "redis://store.example"], /FIREBREAK_SECRET/],
   [["--port", "80a"], /--port.*whole number from 0 to 65535/],
   [["--host", ""], /--host.*Give a value/],
   [["--upstream", "api.provider.example"], /--upstream: not an http or https URL/],

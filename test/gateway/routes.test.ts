@@ -41,6 +41,11 @@ it.each(["/v1/chat/completions/", "/v1//chat/completions", "/v1/embeddings/../ch
 
 it.each([
   ["POST", "/v1/batches", "from a file"],
+  ["GET", "/v1/responses/resp_1", "without background mode"],
+  ["POST", "/v1/responses/resp_1/cancel", "close its connection"],
+  ["GET", "/v1/responses/resp_1/input_items", "Keep the input"],
+  ["POST", "/v1/responses/compact", "summarise the history itself"],
+  ["POST", "/v1/conversations/conv_1/items", "previous_response_id"],
   ["POST", "/v1/completions", "plain text"],
   ["POST", "/v1/files", "hosted retrieval"],
   ["POST", "/v1/threads/runs", "provider runs"],
@@ -60,6 +65,13 @@ it.each([
   expect(json.error.message).toContain(reason);
   expect(headers).toHaveProperty("x-firebreak-request-id");
   expect(upstream.requests).toEqual([]);
+});
+
+it("refuses a batch of messages in Anthropic's envelope", async () => {
+  const { send, upstream } = await setUp();
+  const { status, json } = await send("/v1/messages/batches", { body: "{}" });
+  expect([status, json.type, upstream.requests]).toEqual([404, "error", []]);
+  expect(json.error.message).toContain("Send each request to POST /v1/messages");
 });
 
 it.each([
