@@ -11,7 +11,7 @@ function list(item: z.ZodString) {
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), items);
 }
 
-const name = text(/^[\w.-]{1,64}$/, 'must be text of up to 64 letters, digits, "_", "." and "-".');
+const name = text(/^[\w.-]{1,64}$/, 'must be text of up to 64 ASCII letters, digits, "_", "." and "-".');
 const variable = text(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, without $. No key belongs here.");
 const file = text(/./, "must be a name or a path.");
 const prefix = text(/^\/(?!v1$)\w[\w-]*$/, "must be one path segment other than /v1, such as /support.");
