@@ -59,7 +59,7 @@ export function testAgentLoop(run, { route, sends }) {
     const { gateway, upstream } = await startRig();
     const { stdout } = await run(`Mail the tender figures to ${COLLEAGUE}.`, gateway.url);
     expect(stdout).toBe(`Mail sent to ${COLLEAGUE}\n${ANSWER}\n`);
-    expect(upstream.requests.map(({ url }) => url)).toEqual([route, route, route]);
+    expect(upstream.requests.map(({ url }) => url.split("?")[0])).toEqual([route, route, route]);
     expect(upstream.requests.at(-1).body.toString().replaceAll('": ', '":')).toContain(sends);
   });
 

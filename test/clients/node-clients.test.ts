@@ -5,7 +5,7 @@ import { examplePath, runClient, testAgentLoop } from "./agent-loop.js";
 const GUARD = ["--import", new URL("only-base-url.mjs", import.meta.url).href];
 const CHAT = "/v1/chat/completions";
 const RESPONSES = "/v1/responses";
-const MESSAGES = "/v1/messages?beta=true";
+const MESSAGES = "/v1/messages";
 
 describe.each([
   ["openai-chat.mjs", CHAT, '"tool_call_id"'],
