@@ -7,7 +7,7 @@ import { tokens } from "./headers.js";
 import { decodeFrame, zstdFrames } from "./zstd.js";
 
 /** The decompressed body, as it arrives. What the head alone gives away is refused before anything is read. */
-export function streamBody(request: IncomingMessage, maxBytes: number): AsyncIterable<Buffer> {
+function streamBody(request: IncomingMessage, maxBytes: number): AsyncIterable<Buffer> {
   if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge(maxBytes);
   const isZstd = tokens(request.headers["content-encoding"]).join() === "zstd";
   const body = isZstd ? Readable.from(unzstd(request, maxBytes)) : decompress(request, request.headers);

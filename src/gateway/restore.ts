@@ -27,7 +27,7 @@ function memoryOf(store: Store, upstream: string, { app, trace }: Exchange): Mem
   // What is missing counts as untrusted, so an outage need not fail the request.
   const degrade = (error: unknown): undefined => {
     if (!(error instanceof GatewayError)) throw error;
-    if (!logged) trace.failed(error);
+    if (!logged) trace.degraded(error);
     logged = true;
   };
   return {

@@ -84,11 +84,18 @@ export class RequestTrace {
   failed({ code, status }: GatewayError): void {
     this.metrics.errors.inc({ app: this.app, code });
     if (code.startsWith("upstream_")) this.metrics.upstreamErrors.inc({ reason: code.slice("upstream_".length) });
-    if (code === "tool_call_blocked" || code === "prompt_injection_detected") return;
+    // These have audit lines of their own.
+    if (code === "tool_call_blocked" || code === "prompt_injection_detected" || code === "hosted_tool_refused") return;
     this.logger.warn(
       { event: "error", request_id: this.id, app: this.app, route: this.route, code, status },
       "request failed",
     );
+  }
+
+  /** Something failed, and the request goes on without it. */
+  degraded({ code }: GatewayError): void {
+    this.metrics.errors.inc({ app: this.app, code });
+    this.logger.warn({ event: "degraded", request_id: this.id, app: this.app, code }, "going on without the store");
   }
 
   /** Logs where it happened, but not the error's message, which may quote the request. */
