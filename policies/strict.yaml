@@ -5,10 +5,11 @@
 version: 1
 extends: balanced
 
-# The provider runs these before the gate sees a call, so only those that search or draw are left.
+# The provider runs these before the gate sees a call, so only those that search or draw are left, and MCP servers
+# whose every call comes back for approval first.
 hosted_tools:
   refuse: ["*"]
-  allow: ["web_search*", google_search, file_search, data_sources, "tool_search*", image_generation]
+  allow: ["web_search*", google_search, file_search, data_sources, "tool_search*", image_generation, mcp_with_approval]
 
 rules:
   - id: only-trusted-targets

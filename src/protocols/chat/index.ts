@@ -1,9 +1,9 @@
+import { errorBody } from "../openai-error.js";
 import type { Protocol } from "../protocol.js";
 import { apply } from "./apply.js";
 import { decode } from "./decode.js";
 import { PlainWriter } from "./plain-writer.js";
 import { read } from "./read.js";
-import { errorBody } from "./shape.js";
 import { StreamWriter } from "./stream-writer.js";
 import type { ChatPiece, ChatRaw } from "./types.js";
 

@@ -3,8 +3,9 @@ import type { Conversation, JsonPath } from "../../conversation/types.js";
 import type { GatewayError } from "../../errors.js";
 import { type JsonEdit, removeValue, setValue } from "../json-edits.js";
 import type { JsonObject } from "../json-shape.js";
+import { errorBody } from "../openai-error.js";
 import type { Ending, Output, Reply, Writer } from "../protocol.js";
-import { CALL_KEYS, errorBody, PARAGRAPH_BREAK } from "./shape.js";
+import { CALL_KEYS, PARAGRAPH_BREAK } from "./shape.js";
 import type { ChatPiece, ChatRaw } from "./types.js";
 
 /** Writes an unstreamed reply: the upstream's own bytes, unless a choice is refused or there were several rounds. */

@@ -1,4 +1,5 @@
 import type { Conversation, JsonPath, ToolCall, ToolDefinition, Turn } from "../../conversation/types.js";
+import { CallLedger } from "../call-ledger.js";
 import type { JsonDocument } from "../json-document.js";
 import { JsonSource } from "../json-edits.js";
 import { isAbsent, isBlank, type JsonObject, optionalArray, optionalString, shapeError } from "../json-shape.js";
@@ -44,7 +45,12 @@ function readTurns(messages: readonly unknown[], source: JsonSource): { turns: T
       case "user":
         return { role: "user", index, parts };
       case "assistant":
-        return { role: "assistant", index, parts, calls: ledger.record(readFragments(message, path, source)) };
+        return {
+          role: "assistant",
+          index,
+          parts,
+          calls: recordCalls(readFragments(message, path, source), index, ledger),
+        };
       case "tool":
         return {
           role: "tool",
@@ -69,29 +75,14 @@ function legacyKey(name = ""): string {
   return `name:${name}`;
 }
 
-/** Ids repeat, so a result belongs to the nearest earlier turn that has its id, and within that turn goes by order. */
-class CallLedger {
-  readonly #byKey = new Map<string, { turn: number; calls: ToolCall[]; answered: number }>();
-  #turn = 0;
-
-  record(fragments: readonly Fragment[]): ToolCall[] {
-    const turn = ++this.#turn;
-    return fragments
-      .filter((fragment) => fragment.name !== "" || fragment.arguments !== "")
-      .map((fragment) => {
-        const call = toToolCall(fragment);
-        const key = fragment.form === "legacy" ? legacyKey(call.name) : idKey(call.id);
-        const entry = this.#byKey.get(key);
-        if (entry?.turn === turn) entry.calls.push(call);
-        else this.#byKey.set(key, { turn, calls: [call], answered: 0 });
-        return call;
-      });
-  }
-
-  answer(key: string): ToolCall | undefined {
-    const entry = this.#byKey.get(key);
-    return entry && (entry.calls[entry.answered++] ?? entry.calls.at(-1));
-  }
+function recordCalls(fragments: readonly Fragment[], turn: number, ledger: CallLedger): ToolCall[] {
+  return fragments
+    .filter((fragment) => fragment.name !== "" || fragment.arguments !== "")
+    .map((fragment) => {
+      const call = toToolCall(fragment);
+      ledger.record(fragment.form === "legacy" ? legacyKey(call.name) : idKey(call.id), call, turn);
+      return call;
+    });
 }
 
 /** A tool with neither a function nor a custom definition is one that the provider runs itself. */

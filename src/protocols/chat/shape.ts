@@ -1,5 +1,4 @@
 import type { JsonPath, TextPart } from "../../conversation/types.js";
-import type { GatewayError } from "../../errors.js";
 import { isAbsent, isBlank, type JsonObject, optionalString, protocolObject, shapeError } from "../json-shape.js";
 
 /** The keys that the adapter acts on, at any level of a request or a reply. */
@@ -14,7 +13,8 @@ export const CALL_KEYS = ["tool_calls", "function_call"] as const;
 /** Sets a notice, or the text of a later round, apart from what the model said before. */
 export const PARAGRAPH_BREAK = "\n\n";
 
-const MEDIA_TYPES = new Set(["image_url", "input_audio", "audio_url", "video_url", "file"]);
+/** A `file` is not among them: a document is a third party's text that cannot be read here. */
+const MEDIA_TYPES = new Set(["image_url", "input_audio", "audio_url", "video_url"]);
 
 export function chatObject(value: unknown, path: JsonPath): JsonObject {
   return protocolObject(value, path, KEYS);
@@ -65,9 +65,4 @@ export function textOf(message: JsonObject, path: JsonPath): string {
   return readContent(message, path)
     .parts.map((part) => part.text)
     .join("");
-}
-
-export function errorBody(error: GatewayError): { error: JsonObject } {
-  const type = error.status < 500 ? "invalid_request_error" : "server_error";
-  return { error: { message: error.message, type, param: null, code: error.code } };
 }

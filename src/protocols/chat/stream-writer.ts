@@ -3,10 +3,11 @@ import type { Conversation } from "../../conversation/types.js";
 import type { GatewayError } from "../../errors.js";
 import { type JsonEdit, JsonSource, objectJson, removeValue, setValue } from "../json-edits.js";
 import { isBlank, type JsonObject } from "../json-shape.js";
+import { errorBody } from "../openai-error.js";
 import type { DecisionReport, Ending, Output, Reply, Writer } from "../protocol.js";
 import { sseComment, sseData } from "../sse.js";
 import { callFields, type WireCall } from "./call-assembler.js";
-import { errorBody, PARAGRAPH_BREAK } from "./shape.js";
+import { PARAGRAPH_BREAK } from "./shape.js";
 import type { ChatPiece, ChatRaw, Chunk, StreamRaw } from "./types.js";
 
 /** Past this many characters, an opening that says nothing is sent all the same. */

@@ -1,4 +1,5 @@
 import type { JsonPath, TextPart, ToolCall, Turn } from "../../conversation/types.js";
+import { CallLedger } from "../call-ledger.js";
 import type { JsonSource } from "../json-edits.js";
 import { isAbsent, type JsonObject, optionalString, shapeError } from "../json-shape.js";
 import { readCall } from "./blocks.js";
@@ -19,8 +20,7 @@ type Item = { readonly part: TextPart } | { readonly block: JsonObject; readonly
 export class TurnReader {
   readonly turns: Turn[] = [];
   unseenInput = false;
-  /** By id: the calls of the latest message that used it. Ids repeat, so results take them in order. */
-  readonly #calls = new Map<string | undefined, { index: number; calls: ToolCall[]; answered: number }>();
+  readonly #ledger = new CallLedger();
   #run: Run | undefined;
 
   constructor(private readonly source: JsonSource) {}
@@ -43,7 +43,7 @@ export class TurnReader {
     if (kind === "call") {
       const call = readCall(block, path, this.source.membersAt(path));
       this.#runOf(role, index).calls.push(call);
-      this.#record(call, index);
+      this.#ledger.record(call.id, call, index);
       return;
     }
     this.#run = undefined;
@@ -53,7 +53,12 @@ export class TurnReader {
 
   #addResult(index: number, result: JsonObject, path: JsonPath): void {
     const parts: TextPart[] = [];
-    this.turns.push({ role: "tool", index, parts, call: this.#answer(optionalString(result, "tool_use_id", path)) });
+    this.turns.push({
+      role: "tool",
+      index,
+      parts,
+      call: this.#ledger.answer(optionalString(result, "tool_use_id", path)),
+    });
     for (const item of itemsOf(result.content, [...path, "content"])) {
       if ("part" in item) parts.push(item.part);
       // A document is a third party's text, however far the tool that fetched it is trusted.
@@ -73,17 +78,6 @@ export class TurnReader {
     this.turns.push(role === "assistant" ? { role, index, ...run } : { role, index, parts: run.parts });
     this.#run = run;
     return run;
-  }
-
-  #record(call: ToolCall, index: number): void {
-    const namesakes = this.#calls.get(call.id);
-    if (namesakes?.index === index) namesakes.calls.push(call);
-    else this.#calls.set(call.id, { index, calls: [call], answered: 0 });
-  }
-
-  #answer(id: string | undefined): ToolCall | undefined {
-    const namesakes = this.#calls.get(id);
-    return namesakes?.calls[Math.min(namesakes.answered++, namesakes.calls.length - 1)];
   }
 }
 

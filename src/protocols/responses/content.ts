@@ -3,7 +3,8 @@ import { isAbsent, type JsonObject, shapeError } from "../json-shape.js";
 import { wireObject } from "./shape.js";
 
 const TEXT_KEYS = ["text", "refusal", "stdout", "stderr", "logs", "description"];
-const MEDIA = new Set<unknown>(["input_image", "input_file", "input_audio", "computer_screenshot", "image"]);
+/** An `input_file` is not among them: a document is a third party's text that cannot be read here. */
+const MEDIA = new Set<unknown>(["input_image", "input_audio", "computer_screenshot", "image"]);
 
 export interface Texts {
   readonly parts: readonly TextPart[];

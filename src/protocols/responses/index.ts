@@ -1,4 +1,4 @@
-import { errorBody } from "../chat/shape.js";
+import { errorBody } from "../openai-error.js";
 import type { Protocol } from "../protocol.js";
 import { apply } from "./apply.js";
 import { decode } from "./decode.js";

@@ -1,4 +1,5 @@
 import type { JsonPath, TextPart, ToolCall, Turn } from "../../conversation/types.js";
+import { CallLedger } from "../call-ledger.js";
 import { isAbsent, type JsonObject, optionalString, shapeError } from "../json-shape.js";
 import { kindOf, toToolCall } from "./actions.js";
 import { readTexts } from "./content.js";
@@ -26,9 +27,9 @@ export class InputReader {
   readonly turns: Turn[] = [];
   /** Some item stands for text that cannot be read here. */
   unseen = false;
-  /** Ids repeat, so calls that share one are answered in order, until the next user turn. */
-  readonly #waiting = new Map<string, { calls: ToolCall[]; next: number }>();
-  readonly #latest = new Map<string, ToolCall>();
+  readonly #ledger = new CallLedger();
+  /** Each call is an item of its own, so to the ledger all those between two user messages are one turn. */
+  #userMessages = 0;
 
   constructor(
     private readonly tools: ToolList,
@@ -67,36 +68,39 @@ export class InputReader {
     if (role !== "system" && role !== "user") {
       throw shapeError([...path, "role"], "must be system, developer, user or assistant");
     }
-    if (role === "user") this.#waiting.clear();
+    if (role === "user") this.#userMessages++;
     this.turns.push({ ...place, role, parts: this.#texts(item, ["content"], path) });
   }
 
   #call(call: ToolCall, place: Place): void {
     this.turns.push({ ...place, role: "assistant", parts: [], calls: [call] });
-    if (call.id === undefined) return;
-    const queue = this.#waiting.get(call.id) ?? { calls: [], next: 0 };
-    queue.calls.push(call);
-    this.#waiting.set(call.id, queue);
-    this.#latest.set(call.id, call);
+    if (call.id) this.#ledger.record(call.id, call, this.#userMessages);
   }
 
   #result(item: JsonObject, path: JsonPath, place: Place): void {
     // A local shell's output names its call in `id`.
-    const id = optionalString(item, "call_id", path) ?? optionalString(item, "id", path) ?? "";
-    const queue = this.#waiting.get(id);
-    const call = queue && queue.next < queue.calls.length ? queue.calls[queue.next++] : this.#latest.get(id);
+    const id = optionalString(item, "call_id", path) ?? optionalString(item, "id", path);
+    const call = this.#ledger.answer(id);
     this.turns.push({ ...place, role: "tool", parts: this.#texts(item, ["output"], path), call });
   }
 
   #hosted(item: JsonObject, type: string, path: JsonPath, place: Place): void {
     // Its result is a picture in base64.
     if (type === "image_generation_call") return;
-    const call = type === "mcp_call" && !isAbsent(item.name) ? toToolCall(item, path) : undefined;
-    if (call) this.#call(call, place);
+    const call = type === "mcp_call" ? this.#remoteCall(item, path, place) : undefined;
     const parts = this.#texts(item, HOSTED_RESULT_KEYS, path);
     // A search lists at most extracts of the pages that the model read.
     this.unseen ||= parts.length === 0 || type === "web_search_call";
     this.turns.push({ ...place, role: "tool", parts, call });
+  }
+
+  /** An approved call is already in the history, as its approval request, and must not count twice. */
+  #remoteCall(item: JsonObject, path: JsonPath, place: Place): ToolCall | undefined {
+    const approved = this.#ledger.answer(optionalString(item, "approval_request_id", path));
+    if (approved || isAbsent(item.name)) return approved;
+    const call = toToolCall(item, path);
+    this.#call(call, place);
+    return call;
   }
 
   #texts(item: JsonObject, keys: readonly string[], path: JsonPath): readonly TextPart[] {

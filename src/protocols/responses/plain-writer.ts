@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import type { Conversation } from "../../conversation/types.js";
 import type { GatewayError } from "../../errors.js";
-import { errorBody } from "../chat/shape.js";
+import { errorBody } from "../openai-error.js";
 import type { Ending, Output, Reply, Writer } from "../protocol.js";
 import { noticeItem } from "./invented.js";
 import { withOutput } from "./reply.js";

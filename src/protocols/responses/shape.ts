@@ -5,8 +5,8 @@ import { isAbsent, type JsonObject, optionalString, protocolObject } from "../js
 const KEYS = new Set(
   `action actions arguments background call_id command commands content conversation description diff environment error
   execution format id input instructions item model name namespace operation output output_index outputs parameters
-  path previous_response_id prompt refusal response result results role server_label stderr stdout stream text tools
-  type variables`.split(/\s+/),
+  path previous_response_id prompt refusal require_approval response result results role server_label stderr stdout
+  stream text tools type variables`.split(/\s+/),
 );
 
 export function wireObject(value: unknown, path: JsonPath): JsonObject {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import type { Conversation } from "../../conversation/types.js";
 import type { GatewayError } from "../../errors.js";
-import { errorBody } from "../chat/shape.js";
 import { JsonSource, setValue } from "../json-edits.js";
 import { isObject } from "../json-shape.js";
+import { errorBody } from "../openai-error.js";
 import type { DecisionReport, Ending, Output, Reply, Writer } from "../protocol.js";
 import { sseComment, sseEvent } from "../sse.js";
 import { noticeItem, spacerItem } from "./invented.js";

@@ -15,6 +15,9 @@ const BUILT_IN = new Map<unknown, string>([
   ["tool_search", "tool_search"],
 ]);
 
+/** Ends the name of the definition that holds a namespace's own description. No tool may have such a name. */
+const WHOLE_NAMESPACE = "*";
+
 /** Gathers the tools of a request, and those that items of its input add. */
 export class ToolList {
   readonly definitions: ToolDefinition[] = [];
@@ -26,11 +29,17 @@ export class ToolList {
       const tool = wireObject(value, path);
       const type = optionalString(tool, "type", path) ?? "function";
       const builtIn = BUILT_IN.get(type);
-      if (type === "namespace") this.add(tool, path, optionalString(tool, "name", path));
+      if (type === "namespace") this.#addNamespace(tool, path);
       else if (type === "function" || type === "custom") this.#define(tool, path, ownName(tool, path, namespace));
       else if (builtIn && runsAtClient(tool)) this.#define(tool, path, builtIn);
-      else this.hosted.add(type);
+      else this.hosted.add(asksFirst(tool) ? "mcp_with_approval" : type);
     }
+  }
+
+  #addNamespace(namespace: JsonObject, path: JsonPath): void {
+    const name = optionalString(namespace, "name", path);
+    if (namespace.description) this.#define(namespace, path, qualifiedName(name, WHOLE_NAMESPACE));
+    this.add(namespace, path, name);
   }
 
   #define(tool: JsonObject, path: JsonPath, name: string): void {
@@ -45,12 +54,19 @@ function ownName({ name }: JsonObject, path: JsonPath, namespace: string | undef
   return qualifiedName(namespace, name);
 }
 
+/** Every call to such a server first comes back as an approval request, which the gate judges. */
+function asksFirst(tool: JsonObject): boolean {
+  return tool.type === "mcp" && (tool.require_approval ?? "always") === "always";
+}
+
 function runsAtClient(tool: JsonObject): boolean {
   return tool.type === "tool_search" ? tool.execution === "client" : !inContainer(tool);
 }
 
 /** Removes tools, the namespaces that they leave empty, and any choice of them. */
-export function removeTools(tools: readonly ToolDefinition[], request: JsonObject): JsonEdit[] {
+export function removeTools(removed: readonly ToolDefinition[], request: JsonObject): JsonEdit[] {
+  // A namespace goes only with its last member, whatever its name suggests.
+  const tools = removed.filter(({ name }) => !name.endsWith(WHOLE_NAMESPACE));
   const places = new Set(tools.map(({ path }) => path.join()));
   const edits: JsonEdit[] = tools.map(({ path }) => removeValue(path));
   const survivors = optionalArray(request, "tools", []).filter((tool, position) => {

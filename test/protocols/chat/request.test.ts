@@ -14,6 +14,15 @@ const answered = (messages) =>
   read({ messages }).turns.flatMap((turn) => (turn.role === "tool" ? [turn.call?.name] : []));
 
 describe("reading a chat request", () => {
+  it("names the hosted tools that are offered", () => {
+    const request = { tools: [{ type: "mcp" }, { google_search: {} }], web_search_options: {}, data_sources: [{}] };
+    expect(read(request).hostedTools).toEqual(["mcp", "google_search", "web_search", "data_sources"]);
+  });
+
+  it("takes an attached file for text that it cannot see", () => {
+    expect(read({ messages: [user([{ type: "file", file: { file_id: "file_0" } }])] }).unseenInput).toBe(true);
+  });
+
   it("finds the text of every kind of part, and leaves a prediction out", () => {
     const parts = [{ type: "image_url", image_url: {} }, { type: "text", text: "b" }, { type: "new", text: "c" }, "d"];
     const { turns, unseenInput } = read({

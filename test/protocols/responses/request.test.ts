@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { parseJsonDocument } from "../../../src/protocols/json-document.js";
 import { responses } from "../../../src/protocols/responses/index.js";
 import { read } from "../../../src/protocols/responses/read.js";
+import { policyOf } from "../../support/gateway.js";
 import { functionCall, message, reasoning } from "./wire.js";
 
 const documentOf = (body) => parseJsonDocument(Buffer.from(typeof body === "string" ? body : JSON.stringify(body)), 64);
@@ -49,6 +50,7 @@ describe("reading a request", () => {
     { input: [{ type: "compaction", encrypted_content: "x" }] },
     { input: [{ type: "web_search_call", id: "ws_0" }] },
     { input: [{ type: "hologram" }] },
+    { input: [{ role: "user", content: [{ type: "input_file", file_id: "file_0" }] }] },
   ])("knows that %j hides text", (body) => {
     expect(read(documentOf(body)).unseenInput).toBe(true);
   });
@@ -74,7 +76,39 @@ describe("reading a request", () => {
     const hostedShell = { type: "shell", environment: { type: "container_auto" } };
     const conversation = read(documentOf({ tools: [crm, { type: "local_shell" }, { type: "mcp" }, hostedShell] }));
     expect(conversation.tools.map(({ name }) => name)).toEqual(["crm__find", "shell"]);
-    expect(conversation.hostedTools).toEqual(["mcp", "shell"]);
+    expect(conversation.hostedTools).toEqual(["mcp_with_approval", "shell"]);
+  });
+
+  it.each([
+    ["always", true],
+    [undefined, true],
+    ["never", false],
+    [{ never: { tool_names: ["get"] } }, false],
+  ])("an MCP server with require_approval %j is allowed by strict: %s", (require_approval, allowed) => {
+    const { hostedTools } = read(documentOf({ tools: [{ type: "mcp", require_approval }] }));
+    expect(hostedTools.map(policyOf("strict").allowsHostedTool)).toEqual([allowed]);
+  });
+
+  it("counts an approved MCP call once", () => {
+    const remote = { server_label: "shop", name: "refund", arguments: "{}" };
+    const input = [
+      { ...remote, type: "mcp_approval_request", id: "mcpr_1" },
+      { type: "mcp_approval_response", approval_request_id: "mcpr_1", approve: true },
+      { ...remote, type: "mcp_call", id: "mcp_1", approval_request_id: "mcpr_1", output: "ok" },
+    ];
+    const { turns } = read(documentOf({ input }));
+    expect(turns.map(({ role }) => role)).toEqual(["assistant", "tool"]);
+    expect(turns[1].call).toBe(turns[0].calls[0]);
+  });
+
+  it("offers a namespace's description for scanning, and removes a namespace only with its members", () => {
+    const crm = { type: "namespace", name: "crm", description: "old", tools: [tool("find")] };
+    const edits = ({ tools: [whole] }) => [
+      { kind: "replace-text", part: whole.description, text: "new" },
+      { kind: "remove-tools", tools: [whole] },
+    ];
+    expect(JSON.parse(edited({ tools: [crm] }, edits))).toEqual({ tools: [{ ...crm, description: "new" }] });
+    expect(edited({ tools: [crm] }, ({ tools }) => [{ kind: "remove-tools", tools }])).toBe("{}");
   });
 
   it.each([

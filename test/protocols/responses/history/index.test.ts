@@ -69,6 +69,20 @@ describe.each([false, true])("with stream: %s", (stream) => {
   });
 });
 
+it("after a streamed retry, the id that the stream began with leads to the last round", async () => {
+  const { ask, client, model } = await setUpResponses({ policy: noWiping({ on_block: "retry" }) });
+  model.script.push([say("Tidying."), ...WIPE], [call("list_notes")]);
+  const responses = [];
+  for await (const event of await client.responses.create({ model: "scripted", input: "Tidy up.", stream: true })) {
+    if (event.response) responses.push(event.response);
+  }
+  const [created, completed] = responses;
+  expect(created.id).not.toBe(completed.id);
+  const next = await ask({ ...byId(created), input: [resultOf(completed, "none")] });
+  await ask({ ...byId(next), input: "Thanks." });
+  expect(model.contexts.at(-1).filter(({ output }) => output === "none")).toHaveLength(1);
+});
+
 it("a conversation goes on after a block that was an error", async () => {
   const { ask } = await setUpResponses({ policy: noWiping({ on_block: "error" }) });
   await expect(ask({ conversation: "conv_1", input: "Tidy up." }, WIPE)).rejects.toMatchObject({ status: 403 });
