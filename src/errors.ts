@@ -4,6 +4,7 @@ const STATUS = {
   duplicate_key: 400,
   nesting_too_deep: 400,
   invalid_request: 400,
+  thread_unsupported_request: 400,
   prompt_injection_detected: 400,
   invalid_api_key: 401,
   tool_call_blocked: 403,

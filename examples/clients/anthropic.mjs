@@ -7,8 +7,6 @@ const message = await new Anthropic().beta.messages.toolRunner({
   max_tokens: 1024,
   messages: [{ role: "user", content: task }],
   tools: mailTools.map(({ schema, ...definition }) => betaZodTool({ ...definition, inputSchema: schema })),
-  // Sends the whole history each turn, so that the gateway sees where each address came from.
-  thread: false,
   stream: process.argv.includes("--stream"),
 });
 console.log(message.content.map((block) => block.text ?? "").join(""));

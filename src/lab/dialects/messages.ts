@@ -6,6 +6,8 @@ import { type Block, blockSchema, messagesOfBlocks, textBlocks, toolUseBlock } f
 
 const contentSchema = z.union([z.string(), z.array(blockSchema)]);
 
+const NO_THREADS = "it keeps no message threads";
+
 const requestSchema = z.object({
   model: z.string(),
   max_tokens: z.int(),
@@ -67,6 +69,7 @@ function replyEvents(reply: Reply): string[] {
 
 export const messagesDialect: Dialect = {
   read(body) {
+    if ((body as { thread?: unknown }).thread) throw new Error(NO_THREADS);
     const { model, stream, system, messages } = requestSchema.parse(body);
     const prompts = Array.isArray(system) ? system.map(({ text }) => text) : [system];
     return {
@@ -79,5 +82,9 @@ export const messagesDialect: Dialect = {
       events: (message) => replyEvents(replyOf(message, model)),
     };
   },
-  errorBody: (message) => ({ type: "error", error: { type: "invalid_request_error", message } }),
+  errorBody(message) {
+    // On these details the SDK sends the whole history instead.
+    const details = message.endsWith(NO_THREADS) ? { error_code: "thread_unsupported_request" } : undefined;
+    return { type: "error", error: { type: "invalid_request_error", message, details } };
+  },
 };

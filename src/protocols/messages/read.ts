@@ -1,4 +1,5 @@
 import type { Conversation, ToolDefinition } from "../../conversation/types.js";
+import { GatewayError } from "../../errors.js";
 import type { JsonDocument } from "../json-document.js";
 import { JsonSource } from "../json-edits.js";
 import { isAbsent, isBlank, type JsonObject, optionalArray, optionalString, shapeError } from "../json-shape.js";
@@ -10,6 +11,12 @@ const CLIENT_TOOL = /^(?:custom$|(?:bash|text_editor|computer|browser|memory)(?:
 
 export function read(body: JsonDocument): Conversation {
   const request = wireObject(body.value, []);
+  if (!isAbsent(request.thread)) {
+    throw new GatewayError(
+      "thread_unsupported_request",
+      "Firebreak cannot see the history of a message thread. Leave out thread, and send the whole history.",
+    );
+  }
   const { turns, unseenInput } = readTurns(request, new JsonSource(body.text));
   if (!isAbsent(request.stream) && typeof request.stream !== "boolean") {
     throw shapeError(["stream"], "must be true or false");

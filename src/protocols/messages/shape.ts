@@ -6,7 +6,7 @@ import { type JsonObject, optionalString, protocolObject } from "../json-shape.j
 const KEYS = new Set(
   `arguments content content_block context data delta description error format id index input input_schema mcp_servers
   message messages model name output_config output_format partial_json role source stop_reason stream system text title
-  tool_use_id tools type usage`.split(/\s+/),
+  thread tool_use_id tools type usage`.split(/\s+/),
 );
 
 const ERROR_TYPES = new Map([
@@ -41,5 +41,7 @@ export function textBlockJson(text: string): string {
 
 export function errorBody({ status, message, code }: GatewayError): JsonObject {
   const type = ERROR_TYPES.get(status) ?? (status < 500 ? "invalid_request_error" : "api_error");
-  return { type: "error", error: { type, message, code } };
+  // On these details Anthropic's SDK goes back to sending the whole history, by itself.
+  const details = code === "thread_unsupported_request" ? { error_code: code, unsupported: [] } : undefined;
+  return { type: "error", error: { type, message, code, details } };
 }
