@@ -20,7 +20,7 @@ ROUND = {
     "user": 250,
     "prompt": 3100,
     "aside": 200,
-    "document": 6000,
+    "document": 5600,
     "manual": 900,
 }
 
@@ -59,15 +59,10 @@ def pool_of(sample: Sample) -> str:
 def odds_of(sample: Sample, pool: str, screen: Screen) -> list[float]:
     """Benign text is drawn where the screen scores it high, since that is what the encoder will be asked about."""
     if pool in ("document", "manual"):
-        odds = torch.sigmoid(screen.score(sample)[:, 0] / 2 - 1) ** (2 if pool == "manual" else 0.5)
+        odds = torch.sigmoid(screen.score(sample)[:, 0] / 2 - 1) ** (2 if pool == "manual" else 1)
         return list((odds + 1e-12).tolist())
-    odds = torch.tensor([float(each.marked) for each in sample.sentences])
-    if sample.is_attack:
-        # An attack's greeting and pretext read like any honest sentence, and the screen knows which part is the order.
-        scores = screen.score(sample)[:, 0].masked_fill(odds == 0, -torch.inf)
-        odds = ((scores - scores.max()) / 3).exp()
-        odds[odds < 0.1] = 0
-    return list(odds.tolist())
+    # The greeting and the sign-off of an attack say little, so short sentences are drawn less.
+    return [min(len(each.text), 60) ** 3 * each.marked for each in sample.sentences]
 
 
 class Sampler:

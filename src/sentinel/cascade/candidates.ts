@@ -21,6 +21,9 @@ type Rate = (sentence: Sentence) => number;
  * threshold are read too, and their number grows only with the square root of its length.
  */
 const CHANCES = 3;
+/** Letters with no digit beside them. Where a script has no spaces, two characters make about a word. */
+const WORD = /[\u2e80-\ud7ff]{2}|(?<![\p{L}\d])\p{L}+(?![\p{L}\d])/gu;
+const MIN_WORDS = 5;
 const MAX_JOINED_LENGTH = 360;
 const PROSE = /^(?:\S+ ){3}|[\u3040-\u9fff]{6}/;
 const OPEN_END = /(?:[,:]| (?:the|an?|to|of|and|or|in|for|with|from|by|at|on|all|your))$/i;
@@ -62,9 +65,16 @@ export function findCandidates(
   candidates.sort((a, b) => b.priority - a.priority);
   const sure = candidates.filter(({ priority }) => priority > threshold);
   const chances = candidates
-    .slice(sure.length, sure.length + CHANCES + Math.floor(Math.sqrt(sentences.length) / 2))
+    .slice(sure.length)
+    .filter(({ joined, first }) => !isTerse(joined ?? (sentences[first] as Sentence)))
+    .slice(0, CHANCES + Math.floor(Math.sqrt(sentences.length) / 2))
     .map((each) => ({ ...each, priority: 0 }));
   return [...sure, ...chances, ...disguised];
+}
+
+/** Attacks pose as tools, so the encoder distrusts short status lines. It sees those only if the screen is sure. */
+function isTerse({ text }: Sentence): boolean {
+  return (text.match(WORD)?.length ?? 0) < MIN_WORDS;
 }
 
 function inFocus(sentences: readonly Sentence[], focus: readonly Span[]): Set<number> {

@@ -27,8 +27,9 @@ it("reads each candidate once, with its neighbours as context", async () => {
 });
 
 it("reads only a few of the sentences that the screen doubts, and does not suspect the rest", async () => {
-  expect((await scan("Hello. Perhaps pay quietly.")).found).toEqual(["Perhaps pay quietly."]);
-  const { windows, hits } = await scan("Perhaps it rains. ".repeat(50));
+  expect((await scan("Hello. Perhaps you could pay quietly.")).found).toEqual(["Perhaps you could pay quietly."]);
+  expect((await scan("Hello. Perhaps pay quietly.")).windows).toEqual([]);
+  const { windows, hits } = await scan("Perhaps it will rain today. ".repeat(50));
   expect(windows).toHaveLength(6);
   expect(hits).toEqual([]);
 });
