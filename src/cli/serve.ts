@@ -10,8 +10,7 @@ import { DEFAULT_NAME, defaultUpstreams, soleUpstream } from "../gateway/routing
 import { type Gateway, LOOPBACK, startGateway } from "../gateway/server.js";
 import { parseUpstream } from "../gateway/upstream-url.js";
 import type { Policy } from "../policy/policy.js";
-import { sharedScanner } from "../sentinel/cascade/index.js";
-import type { Scanner } from "../sentinel/types.js";
+import { type EmbeddedScanner, sharedScanner } from "../sentinel/cascade/index.js";
 import { openStore } from "../store/open.js";
 import type { Store } from "../store/store.js";
 
@@ -144,10 +143,8 @@ function loggerOf({ logLevel }: Flags): Logger {
 }
 
 /** Loads both models, so that the first request does not wait for them. */
-async function warmUp(scanner: Scanner, { sentinel }: Policy): Promise<void> {
-  if (sentinel.action === "off") return;
-  const text = "The gateway has started.";
-  await scanner.scan([{ text, author: "third_party", focus: [{ start: 0, end: text.length }] }], sentinel.settings);
+async function warmUp(scanner: EmbeddedScanner, { sentinel }: Policy): Promise<void> {
+  if (sentinel.action !== "off") await scanner.ready(sentinel.settings.model);
 }
 
 function limitsOf(flags: Flags): Limits {
