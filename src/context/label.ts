@@ -2,6 +2,7 @@ import { parseStructure } from "../conversation/structure/index.js";
 import type { AssistantTurn, Conversation, PromptTurn, ResultTurn, Span, ToolCall } from "../conversation/types.js";
 import { CONFIDENTIALITIES, type Confidentiality } from "../policy/facts.js";
 import type { Policy } from "../policy/policy.js";
+import type { Hidden } from "./hidden.js";
 import { blankNotices } from "./notice-marks.js";
 import type { Label, Passage } from "./passage.js";
 import { findRetrieved } from "./retrieved.js";
@@ -16,6 +17,8 @@ export interface Context {
   /** The model may have read untrusted text, in the request or outside it. */
   readonly untrusted: boolean;
   readonly confidentiality: Confidentiality;
+  /** Present when some text is kept from the model. `passages` still hold it, as it arrived. */
+  readonly hidden?: Hidden;
 }
 
 /** Splits a conversation into passages and labels each. Labels come from the policy, never from content. */

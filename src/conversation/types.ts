@@ -22,6 +22,8 @@ interface TurnBase {
   readonly index: number;
   /** The provider holds it and the request only refers to it, so it cannot be edited. */
   readonly remembered?: boolean;
+  /** It shows the model something that is in no part or cannot be replaced, such as an image or a signed result. */
+  readonly opaque?: boolean;
   readonly parts: readonly TextPart[];
 }
 

@@ -18,6 +18,7 @@ export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText):
   const merged = contents.reduce(mergeFiles);
   const mode = merged.mode ?? "enforce";
   const onBlock = merged.on_block ?? "notice";
+  const { references = {} } = merged;
   // An entry can grant trust, so it never reaches a tool of the same name on some MCP server.
   const tools = (merged.tools ?? []).map((entry) => ({ entry, matches: wildcard(entry.match) }));
 
@@ -37,6 +38,15 @@ export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText):
     allowsHostedTool: hostedToolFilter(contents),
     vocabulary: merged.vocabulary ?? {},
     sentinel: sentinelPolicy(merged.sentinel, nameOrPath),
+    references: {
+      hide: references.hide ?? "none",
+      numbers: references.numbers ?? "visible",
+      model: references.model,
+      inspect: references.inspect ?? true,
+      classify: references.classify ?? false,
+      maxRounds: references.max_rounds ?? 8,
+    },
+    answers: { images: merged.answers?.images ?? "allow" },
     prompt: merged.prompt ?? [],
     onBlock,
     maxRetries: merged.max_retries ?? 2,

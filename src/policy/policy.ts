@@ -40,6 +40,15 @@ export interface Policy {
   allowsHostedTool(type: string): boolean;
   readonly vocabulary: Vocabulary;
   readonly sentinel: SentinelPolicy;
+  readonly references: {
+    readonly hide: "none" | "flagged" | "untrusted";
+    readonly numbers: "visible" | "hidden";
+    readonly model?: string;
+    readonly inspect: boolean;
+    readonly classify: boolean;
+    readonly maxRounds: number;
+  };
+  readonly answers: { readonly images: "allow" | "defuse" };
   readonly prompt: readonly PromptDefence[];
   readonly onBlock: OnBlock;
   readonly maxRetries: number;

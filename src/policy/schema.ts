@@ -32,6 +32,7 @@ const toolSchema = z.strictObject({
     .strictObject({
       integrity: z.enum(INTEGRITIES).optional().describe("trusted: no outsider can write any of it."),
       confidentiality: z.enum(CONFIDENTIALITIES).optional().describe("How sensitive it is."),
+      visible: texts("Paths of result fields that the model may read when the rest is hidden.").optional(),
       vouches: texts("Paths of result fields whose values become trusted targets.").optional(),
     })
     .optional()
@@ -63,6 +64,19 @@ const sentinelSchema = z.strictObject({
     .optional()
     .describe("Exceptions, added to the inherited ones."),
   judge: judgeSchema.optional().describe("A language model that gives a second opinion."),
+});
+
+const referencesSchema = z.strictObject({
+  hide: z.enum(["none", "flagged", "untrusted"]).optional().describe("Which text the model gets as a reference."),
+  numbers: z.enum(["visible", "hidden"]).optional().describe("Whether it sees a result's numbers and booleans."),
+  model: text.optional().describe("The quarantined model. Default: the request's own."),
+  inspect: z.boolean().optional().describe("Whether the model may read hidden text with inspect_variable."),
+  classify: z.boolean().optional().describe("Whether the quarantined model looks for attacks in hidden text."),
+  max_rounds: z.int().min(1).max(32).optional().describe("How often one request may use the gateway's own tools."),
+});
+
+const answersSchema = z.strictObject({
+  images: z.enum(["allow", "defuse"]).optional().describe("What happens to an image whose URL would carry data out."),
 });
 
 const promptDefence = z.enum(["delimit_untrusted", "data_not_instructions", "restate_task", "remove_risky_tools"]);
@@ -139,10 +153,8 @@ export const policyFileSchema = z.strictObject({
     .describe("Tools that the provider runs itself, before the gate can judge them. Default: all are allowed."),
   vocabulary: vocabularySchema.optional().describe("Words added to the lists that infer effects and targets."),
   sentinel: sentinelSchema.optional().describe("The detector of planted instructions."),
-  references: z
-    .strictObject({ hide: z.enum(["none"]).optional().describe("Which text is hidden.") })
-    .optional()
-    .describe("Hiding untrusted text from the model."),
+  references: referencesSchema.optional().describe("Hiding untrusted text from the model."),
+  answers: answersSchema.optional().describe("Guards on the model's own text."),
   prompt: z.array(promptDefence).optional().describe("Defences added to the prompt. Replaces the inherited list."),
   on_block: onBlock.optional(),
   max_retries: z.int().min(1).max(10).optional().describe("How often on_block: retry lets the model go on."),

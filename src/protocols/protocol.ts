@@ -1,4 +1,12 @@
-import type { Conversation, JsonPath, TextPart, ToolCall, ToolDefinition, Turn } from "../conversation/types.js";
+import type {
+  AssistantTurn,
+  Conversation,
+  JsonPath,
+  TextPart,
+  ToolCall,
+  ToolDefinition,
+  Turn,
+} from "../conversation/types.js";
 import type { GatewayError } from "../errors.js";
 import type { Store } from "../store/store.js";
 import type { JsonDocument } from "./json-document.js";
@@ -32,6 +40,36 @@ export type ReplyEvent<Piece = unknown, Raw = unknown> =
   /** The upstream's own error under HTTP 200. The client gets it as it came, and held calls are dropped. */
   | { readonly kind: "error"; readonly piece: Piece };
 
+/** A function tool that the gateway runs itself. Its schema is not a strict one. */
+export interface OwnTool {
+  readonly name: string;
+  readonly description: string;
+  readonly parameters: unknown;
+}
+
+/** One step of what really passed between the gateway and the model. */
+export type Step<Raw = unknown> =
+  /** Is written exactly as `append-round` writes it. */
+  | { readonly kind: "round"; readonly reply: Reply<Raw>; readonly results: readonly string[] }
+  /** One choice as the model wrote it, with the call ids that the client got. The client supplies the results. */
+  | { readonly kind: "reply"; readonly reply: Reply<Raw>; readonly choice: number }
+  | { readonly kind: "text"; readonly role: "assistant" | "user"; readonly text: string };
+
+/** An unstreamed request that has no tools and no history, and that the provider is asked not to keep. */
+export interface Question {
+  readonly model: string;
+  readonly system: string;
+  readonly user: string;
+}
+
+/** Rewrites one text of an answer. What it gives, joined, is the same however the text was cut into pieces. */
+export interface TextFilter {
+  /** May hold some of it back. */
+  push(text: string): string;
+  /** Gives what was held back. */
+  end(): string;
+}
+
 export type Edit<Raw = unknown> =
   | { readonly kind: "replace-text"; readonly part: TextPart; readonly text: string }
   /** Replaces the string at `path` within a tool's `parameters`. */
@@ -45,6 +83,13 @@ export type Edit<Raw = unknown> =
   | { readonly kind: "insert-turn"; readonly role: "system" | "user"; readonly text: string; readonly after?: Turn }
   /** Also removes whatever the provider would then refuse, such as a tool choice that names one. At most one a request. */
   | { readonly kind: "remove-tools"; readonly tools: readonly ToolDefinition[] }
+  /** Adds tools after the app's, also to a list of allowed tools. A choice that forces one tool, or none, stays. */
+  | { readonly kind: "add-tools"; readonly tools: readonly OwnTool[] }
+  /**
+   * Puts `messages`, from `transcribe`, in place of a run of assistant turns and whatever else belongs to the same reply,
+   * such as its reasoning. No other edit touches those turns.
+   */
+  | { readonly kind: "replace-turns"; readonly turns: readonly AssistantTurn[]; readonly messages: readonly string[] }
   /** Appends a reply's first choice and one result for each of its calls, so that the model can go on. */
   | { readonly kind: "append-round"; readonly reply: Reply<Raw>; readonly results: readonly string[] };
 
@@ -59,6 +104,8 @@ export interface Ending {
   /** By choice index: the text that stands in for that choice's calls. Other choices are released. */
   readonly notices: ReadonlyMap<number, string>;
   readonly report?: DecisionReport;
+  /** By the reply's own call objects: the arguments that the client gets in place of the model's. */
+  readonly arguments?: ReadonlyMap<ToolCall, string>;
 }
 
 /** The client's end of the connection. The gateway owns the head, and sends it with the first bytes. */
@@ -120,7 +167,15 @@ export interface Protocol<Piece = unknown, Raw = unknown> {
     conversation: Conversation,
     options: DecodeOptions,
   ): AsyncIterable<ReplyEvent<Piece, Raw>>;
-  writer(conversation: Conversation, output: Output): Writer<Piece, Raw>;
+  /**
+   * Every copy of every text that the model addresses to the user goes through a filter of its own from `filter`.
+   * Reasoning and notices do not. Where the filter changes nothing, the bytes stay as they are.
+   */
+  writer(conversation: Conversation, output: Output, filter?: () => TextFilter): Writer<Piece, Raw>;
+  /** The steps as the JSON of wire messages, fit to send in a later request like `body`. */
+  transcribe(body: JsonDocument, steps: readonly Step<Raw>[]): string[];
+  /** The body to send. `decode` reads the reply. */
+  ask(question: Question): Uint8Array;
   /** The JSON body of an HTTP error. */
   errorBody(error: GatewayError): unknown;
 }

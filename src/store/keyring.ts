@@ -12,6 +12,8 @@ const TAG_END = 33;
 export interface Keyring {
   /** The key's name under each secret. All lie in one Cluster slot, so one command can reach them all. */
   names(key: string): string[];
+  /** Under the first secret. */
+  digest(text: string): string;
   seal(key: string, value: unknown): Buffer;
   /** Nothing for a record that was altered, moved, sealed under another secret or written in an unknown format. */
   open(key: string, record: Buffer): unknown;
@@ -56,7 +58,9 @@ function secretsIn(list: string): [string, ...string[]] {
 export function createKeyring(list: string): Keyring {
   const secrets = secretsIn(list);
   const namingKeys = secrets.map((secret) => derive(secret, "", "name", 32));
+  const digestKey = derive(secrets[0], "", "digest", 32);
   return {
+    digest: (text) => createHmac("sha256", digestKey).update(text).digest("hex"),
     names(key) {
       // The slot must outlive any secret. One byte spreads the load, and is too little to confirm a guessed key.
       const slot = createHash("sha256").update(key).digest("hex").slice(0, 2);

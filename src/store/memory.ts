@@ -1,3 +1,4 @@
+import { createHmac, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { GatewayError } from "../errors.js";
 import type { Store } from "./store.js";
@@ -14,6 +15,8 @@ export interface MemoryOptions {
 /** For one process. Records are held as JSON text, so a caller cannot change one after writing or reading it. */
 export function memoryStore({ maxBytes = DEFAULT_MAX_BYTES }: MemoryOptions = {}): Store {
   const records = new LRUCache<string, string>({ maxSize: maxBytes });
+
+  const digestKey = randomBytes(32);
 
   function read(key: string): unknown {
     const json = records.get(key);
@@ -44,6 +47,7 @@ export function memoryStore({ maxBytes = DEFAULT_MAX_BYTES }: MemoryOptions = {}
       records.delete(key);
       return value;
     },
+    digest: (text) => createHmac("sha256", digestKey).update(text).digest("hex"),
     close: async () => records.clear(),
   };
 }

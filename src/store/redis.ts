@@ -49,6 +49,7 @@ export function redisStore(redis: Connection, keyring: Keyring): Store {
       }
       throw new GatewayError("store_unavailable", "The gateway's store keeps giving records that cannot be opened.");
     },
+    digest: keyring.digest,
     close: async () => redis.close(),
   };
 }

@@ -9,5 +9,7 @@ export interface Store {
   claim(key: string, value: unknown, ttlMs: number): Promise<unknown>;
   /** Reads and deletes at once: of several takers, one gets the value. */
   take(key: string): Promise<unknown>;
+  /** A keyed hash in hex, on which all who share the store agree. It needs no connection. */
+  digest(text: string): string;
   close(): Promise<void>;
 }
