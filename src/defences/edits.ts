@@ -1,5 +1,6 @@
 import type { Context } from "../context/label.js";
 import type { Passage } from "../context/passage.js";
+import type { Turn } from "../conversation/types.js";
 import type { Edit } from "../protocols/protocol.js";
 import { redact } from "../sentinel/redact.js";
 import type { Hit } from "../sentinel/types.js";
@@ -11,11 +12,18 @@ export function maliciousHits({ hits }: ScreenedText): Hit[] {
   return hits.filter((hit) => hit.level === "malicious");
 }
 
-/** The redactions and the prompt defences that change or add text. */
-export function textEdits(context: Context, screened: readonly ScreenedText[]): Edit[] {
+/** What the model gets in place of a passage that is hidden from it. */
+export type StandIn = (passage: Passage) => string | undefined;
+
+/** The stand-ins, the redactions and the prompt defences that change or add text. `restored` turns stay as they are. */
+export function textEdits(
+  context: Context,
+  screened: readonly ScreenedText[],
+  standIn: StandIn,
+  restored?: ReadonlySet<Turn>,
+): Edit[] {
   const { prompt, sentinel } = context.policy;
   const redacted = sentinel.action === "redact" ? screened.filter((each) => maliciousHits(each).length > 0) : [];
-  if (redacted.length === 0 && prompt.length === 0) return [];
 
   const edits: Edit[] = [];
   const spans = new Map<Passage, Hit[]>();
@@ -26,7 +34,10 @@ export function textEdits(context: Context, screened: readonly ScreenedText[]): 
 
   const warns = prompt.includes("data_not_instructions");
   const warned = warns ? systemPromptEnd(context) : undefined;
-  const rewritten = rewrite(context.passages, (passage, text) => {
+  const editable = context.passages.filter(({ turn }) => !restored?.has(turn));
+  const rewritten = rewrite(editable, (passage, text) => {
+    const hidden = standIn(passage);
+    if (hidden !== undefined) return hidden;
     if (passage === warned) return withWarning(text);
     const hits = spans.get(passage);
     const clean = hits ? redact(text, hits) : text;

@@ -1,6 +1,7 @@
 import type { Context } from "../context/label.js";
+import type { Turn } from "../conversation/types.js";
 import { type Attempt, alertsOf } from "../defences/alerts.js";
-import { maliciousHits, textEdits } from "../defences/edits.js";
+import { maliciousHits, type StandIn, textEdits } from "../defences/edits.js";
 import { isRemembered, type ScreenedText, screen } from "../defences/screen.js";
 import { GatewayError } from "../errors.js";
 import { type Alerts, NO_ALERTS } from "../gate/alerts.js";
@@ -8,43 +9,58 @@ import { foregoneTools } from "../gate/foregone.js";
 import { inert } from "../gate/inert.js";
 import type { Policy } from "../policy/policy.js";
 import type { Edit } from "../protocols/protocol.js";
+import type { Ask } from "../references/ask.js";
 import type { Exchange } from "./exchange.js";
 import type { Services } from "./services.js";
 
-export interface Defence {
+export interface Screening {
   readonly context: Context | undefined;
-  readonly edits: readonly Edit[];
+  readonly screened: readonly ScreenedText[];
   readonly alerts: Alerts;
 }
 
-/** Scans a request before the model sees it. Throws if the policy refuses it, and else says how to edit it. */
-export async function defend(
+/** Scans a request before the model sees it. Throws if the policy refuses it. `ask` reaches the quarantined model. */
+export async function screenRequest(
   labelled: Context | undefined,
   policy: Policy,
   services: Services,
   exchange: Exchange,
-): Promise<Defence> {
-  const { trace, app } = exchange;
+  _ask?: Ask,
+): Promise<Screening> {
+  const { trace } = exchange;
   const screened = await screenOrFail(labelled, policy, services, exchange);
-  if (!labelled) return { context: undefined, edits: [], alerts: NO_ALERTS };
+  if (!labelled) return { context: undefined, screened, alerts: NO_ALERTS };
 
   const poisoned = screened.filter((each) => maliciousHits(each).length > 0);
   // A description is no passage, but a poisoned one steers the model all the same.
   const context = poisoned.some(({ kind }) => kind === "description") ? { ...labelled, untrusted: true } : labelled;
   const attempt: Attempt = (scan) => trace.sentinel.record("gate", policy, scan).catch(() => undefined);
   const alerts = alertsOf(screened, context, services.scanner, attempt, services.store);
-  if (policy.mode === "monitor") return { context, edits: [], alerts };
+  if (policy.mode === "monitor") return { context, screened, alerts };
 
   const { action } = policy.sentinel;
   const sent = poisoned.filter((each) => !isRemembered(each));
   if (sent[0]) exchange.output.stamp("x-firebreak-sentinel", `${action}; texts=${sent.length}`);
   if (sent[0] && action === "block") throw refusal(sent[0]);
-  const edits = textEdits(context, screened);
-  if (policy.prompt.includes("remove_risky_tools") && context.untrusted) {
+  return { context, screened, alerts };
+}
+
+/** How to edit a screened request. */
+export function defensiveEdits(
+  context: Context | undefined,
+  screened: readonly ScreenedText[],
+  alerts: Alerts,
+  app: string,
+  skip: StandIn,
+  restored?: ReadonlySet<Turn>,
+): Edit[] {
+  if (!context || context.policy.mode === "monitor") return [];
+  const edits = textEdits(context, screened, skip, restored);
+  if (context.policy.prompt.includes("remove_risky_tools") && context.untrusted) {
     const tools = foregoneTools(context, app, alerts);
     if (tools.length > 0) edits.push({ kind: "remove-tools", tools });
   }
-  return { context, edits, alerts };
+  return edits;
 }
 
 async function screenOrFail(

@@ -1,7 +1,7 @@
 import { parseJsonDocument } from "../protocols/json-document.js";
 import type { Reply, Writer } from "../protocols/protocol.js";
 import { assemble } from "./assemble.js";
-import { defend } from "./defend.js";
+import { defensiveEdits, screenRequest } from "./defend.js";
 import type { Exchange } from "./exchange.js";
 import { checkHostedTools } from "./hosted-tools.js";
 import { judge, tryLabel } from "./judge.js";
@@ -31,11 +31,11 @@ export async function inspect(exchange: Exchange, path: string, services: Servic
   checkHostedTools(request, policy, exchange);
   const restored = await restore(document, request, upstream.name, exchange, store);
   const { conversation } = restored;
-  const defence = await defend(tryLabel(conversation, policy, trace), policy, services, exchange);
+  const defence = await screenRequest(tryLabel(conversation, policy, trace), policy, services, exchange);
   const writer = protocol.writer(conversation, output);
   exchange.writer = writer;
 
-  const edits = [...defence.edits];
+  const edits = defensiveEdits(defence.context, defence.screened, defence.alerts, app, () => undefined);
   let { context } = defence;
   for (let retries = 0; ; retries++) {
     const body = restored.apply(edits);
