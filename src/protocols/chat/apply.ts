@@ -1,17 +1,21 @@
-import assert from "node:assert/strict";
 import type { JsonDocument } from "../json-document.js";
-import { type JsonEdit, JsonSource, objectJson, setValue } from "../json-edits.js";
+import { type JsonEdit, JsonSource, removeValue, setValue } from "../json-edits.js";
 import { type JsonObject, optionalArray } from "../json-shape.js";
-import type { Edit, Reply } from "../protocol.js";
-import { callFields } from "./call-assembler.js";
-import { CALL_KEYS, chatObject } from "./shape.js";
-import { parametersPath, removeTools } from "./tool-edits.js";
+import type { Edit } from "../protocol.js";
+import { chatObject } from "./shape.js";
+import { changeTools, parametersPath } from "./tool-edits.js";
+import { roundMessages, textMessage } from "./transcript.js";
 import type { ChatRaw } from "./types.js";
 
 export function apply(body: JsonDocument, edits: readonly Edit<ChatRaw>[]): Uint8Array {
   if (edits.length === 0) return body.bytes;
   const request = chatObject(body.value, []);
-  return Buffer.from(new JsonSource(body.text).edit(edits.flatMap((edit) => splicesOf(edit, request))));
+  const removed = edits.flatMap((edit) => (edit.kind === "remove-tools" ? edit.tools : []));
+  const added = edits.flatMap((edit) => (edit.kind === "add-tools" ? edit.tools : []));
+  // A turn inserted after the one before a replaced run shares its position, and must come first.
+  const ordered = edits.toSorted((a, b) => Number(a.kind === "replace-turns") - Number(b.kind === "replace-turns"));
+  const splices = [...ordered.flatMap((edit) => splicesOf(edit, request)), ...changeTools(removed, added, request)];
+  return Buffer.from(new JsonSource(body.text).edit(splices));
 }
 
 function splicesOf(edit: Edit<ChatRaw>, request: JsonObject): JsonEdit[] {
@@ -20,27 +24,22 @@ function splicesOf(edit: Edit<ChatRaw>, request: JsonObject): JsonEdit[] {
       return [setValue(edit.part.path, edit.text)];
     case "replace-schema-text":
       return [setValue([...parametersPath(edit.tool, request), ...edit.path], edit.text)];
-    case "insert-turn": {
-      const json = JSON.stringify({ role: edit.role, content: edit.text });
-      return [{ kind: "insert", path: ["messages", edit.after ? edit.after.index + 1 : 0], json }];
-    }
+    case "insert-turn":
+      return insertMessages(edit.after ? edit.after.index + 1 : 0, [textMessage(edit.role, edit.text)]);
+    case "replace-turns":
+      return edit.turns.flatMap(({ index }, position) => [
+        ...insertMessages(index, position === 0 ? edit.messages : []),
+        removeValue(["messages", index]),
+      ]);
+    case "append-round":
+      return insertMessages(optionalArray(request, "messages", []).length, roundMessages(edit.reply, edit.results));
+    // Each depends on the other, so `changeTools` takes them together.
     case "remove-tools":
-      return removeTools(edit.tools, request);
-    case "append-round": {
-      const path = ["messages", optionalArray(request, "messages", []).length];
-      return roundMessages(edit.reply, edit.results).map((json) => ({ kind: "insert", path, json }));
-    }
+    case "add-tools":
+      return [];
   }
 }
 
-function roundMessages(reply: Reply<ChatRaw>, results: readonly string[]): string[] {
-  const choice = reply.choices[0] && reply.raw.choices.get(reply.choices[0].index);
-  assert(choice?.calls.length === results.length, "a round needs one result for each call of its first choice");
-  const members = new Map([["role", '"assistant"'], ["content", "null"], ...choice.members()]);
-  for (const key of CALL_KEYS) members.delete(key);
-  const answers = choice.calls.map(({ call, legacy }, position) => {
-    const address = legacy ? { role: "function", name: call.name } : { role: "tool", tool_call_id: call.id };
-    return JSON.stringify({ ...address, content: results[position] });
-  });
-  return [objectJson([...members, ...callFields(choice.calls, "message")]), ...answers];
+function insertMessages(index: number, messages: readonly string[]): JsonEdit[] {
+  return messages.map((json) => ({ kind: "insert", path: ["messages", index], json }));
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import type { ToolCall } from "../../conversation/types.js";
+import type { JsonPath, ToolCall } from "../../conversation/types.js";
 import { GatewayError } from "../../errors.js";
-import { objectJson } from "../json-edits.js";
+import { JsonSource, objectJson, setValue } from "../json-edits.js";
 import { argumentsKey, type CallForm, type Fragment, toToolCall } from "./fragments.js";
 
 /** A whole call: as the gate sees it, and as it is written. */
@@ -86,6 +86,20 @@ export function callFields(calls: readonly WireCall[], place: "message" | "delta
   const legacy = calls.find((call) => call.legacy);
   if (legacy) fields.push(["function_call", objectJson(legacy.members)]);
   return fields;
+}
+
+/** Where the arguments are among a call's members. A call of an unknown type has no such place. */
+export function argumentsPath({ call, legacy, members }: WireCall): JsonPath | undefined {
+  if (legacy) return ["arguments"];
+  const form = call.format === "text" ? "custom" : "function";
+  return members.has(form) ? [form, argumentsKey(form)] : undefined;
+}
+
+export function withArguments(wire: WireCall, text: string | undefined): WireCall {
+  const path = argumentsPath(wire);
+  if (text === undefined || !path) return wire;
+  const json = new JsonSource(objectJson(wire.members)).edit([setValue(path, text)]);
+  return { ...wire, members: new JsonSource(json).membersAt([]) };
 }
 
 function scopedId({ index, id }: Fragment): string {

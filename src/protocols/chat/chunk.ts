@@ -7,8 +7,6 @@ import type { Chunk, ChunkChoice } from "./types.js";
 /** A choice of a chunk as the upstream sent it, calls and all. */
 export interface UpstreamChoice extends ChunkChoice {
   readonly path: JsonPath;
-  /** Some servers repeat the message so far in each chunk, and the Node SDK adopts the calls in it. */
-  readonly message: JsonObject | undefined;
   readonly hasIndex: boolean;
 }
 
@@ -69,7 +67,12 @@ export function endingOf(chunk: UpstreamChunk): Chunk {
     if (choice.message) edits.push(removeValue([...choice.path, "message"]));
     if (spoken) edits.push(setValue([...choice.path, "delta"], {}), removeValue([...choice.path, "logprobs"]));
   }
-  return edited(chunk, edits, (choice) => ({ ...choice, speaks: false, delta: spoken ? {} : choice.delta }));
+  return edited(chunk, edits, (choice) => ({
+    ...choice,
+    speaks: false,
+    message: undefined,
+    delta: spoken ? {} : choice.delta,
+  }));
 }
 
 function withoutCalls(choice: UpstreamChoice): JsonEdit[] {

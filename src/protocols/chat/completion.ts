@@ -1,4 +1,4 @@
-import type { JsonPath } from "../../conversation/types.js";
+import type { JsonPath, ToolCall } from "../../conversation/types.js";
 import { type JsonDocument, parseJsonDocument } from "../json-document.js";
 import { type JsonEdit, JsonSource, removeValue, setValue } from "../json-edits.js";
 import { isBlank, isObject, optionalArray, shapeError } from "../json-shape.js";
@@ -26,6 +26,7 @@ export function readCompletion(bytes: Uint8Array): Completion {
 function readChoices(values: readonly unknown[], document: JsonDocument): Reply<PlainRaw> {
   const source = new JsonSource(document.text);
   const raws = new Map<number, RawChoice>();
+  const callPaths = new Map<ToolCall, JsonPath>();
   const read = values.map((value, index) => {
     const path = ["choices", index];
     const choice = chatObject(value, path);
@@ -34,7 +35,11 @@ function readChoices(values: readonly unknown[], document: JsonDocument): Reply<
       throw shapeError([...path, "delta"], "holds calls outside a stream");
     }
     const messagePath = [...path, "message"];
-    const calls = wholeCalls(readFragments(message ?? {}, messagePath, source));
+    const calls = readFragments(message ?? {}, messagePath, source).flatMap((fragment) => {
+      const whole = wholeCalls([fragment]);
+      for (const { call } of whole) callPaths.set(call, fragment.path);
+      return whole;
+    });
     raws.set(index, { calls, members: () => spokenMembers(source, messagePath) });
     return {
       message,
@@ -43,7 +48,7 @@ function readChoices(values: readonly unknown[], document: JsonDocument): Reply<
   });
   return {
     choices: read.map(({ choice }) => choice),
-    raw: { kind: "plain", document, source, choices: raws, messages: read.map(({ message }) => message) },
+    raw: { kind: "plain", document, source, choices: raws, callPaths, messages: read.map(({ message }) => message) },
   };
 }
 

@@ -66,8 +66,9 @@ async function* decodeStream(
 }
 
 function ending(reply: Reply<ChatRaw>): ChatEvent[] {
+  const envelope = reply.raw.kind === "stream" ? reply.raw.envelope : {};
   return [
-    { kind: "pass", piece: { kind: "round-end", text: reply.choices[0]?.text ?? "" } },
+    { kind: "pass", piece: { kind: "round-end", text: reply.choices[0]?.text ?? "", envelope } },
     { kind: "reply", reply },
   ];
 }

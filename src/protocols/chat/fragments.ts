@@ -10,6 +10,7 @@ export type CallForm = "function" | "custom" | "legacy" | "unknown";
 export interface Fragment {
   /** Absent when the fragment does not tell. */
   readonly form?: CallForm;
+  readonly path: JsonPath;
   readonly index?: number;
   readonly id?: string;
   readonly type?: string;
@@ -33,6 +34,7 @@ export function readFragments(message: JsonObject, path: JsonPath, source: JsonS
   const legacyPath = [...path, "function_call"];
   fragments.push({
     form: "legacy",
+    path: legacyPath,
     ...readPayload(legacy, legacyPath, "arguments", source),
     opaque: () => ({ entry: new Map(), payload: otherMembers(legacy, legacyPath, ["name", "arguments"], source) }),
   });
@@ -58,6 +60,7 @@ function readEntry(value: unknown, path: JsonPath, source: JsonSource): Fragment
     const payload = isBlank(entry[type]) ? undefined : chatObject(entry[type], [...path, type]);
     return {
       form: "unknown",
+      path,
       index,
       id,
       type,
@@ -72,6 +75,7 @@ function readEntry(value: unknown, path: JsonPath, source: JsonSource): Fragment
   const key = argumentsKey(form);
   return {
     form,
+    path,
     index,
     id,
     type,

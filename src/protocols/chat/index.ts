@@ -5,6 +5,7 @@ import { decode } from "./decode.js";
 import { PlainWriter } from "./plain-writer.js";
 import { read } from "./read.js";
 import { StreamWriter } from "./stream-writer.js";
+import { ask, transcribe } from "./transcript.js";
 import type { ChatPiece, ChatRaw } from "./types.js";
 
 const adapter: Protocol<ChatPiece, ChatRaw> = {
@@ -12,8 +13,12 @@ const adapter: Protocol<ChatPiece, ChatRaw> = {
   read,
   apply,
   decode,
-  writer: (conversation, output) =>
-    conversation.stream ? new StreamWriter(conversation, output) : new PlainWriter(conversation, output),
+  writer: (conversation, output, filter) =>
+    conversation.stream
+      ? new StreamWriter(conversation, output, filter)
+      : new PlainWriter(conversation, output, filter),
+  transcribe,
+  ask,
   errorBody,
 };
 

@@ -1,20 +1,24 @@
 import assert from "node:assert/strict";
 import type { Conversation, JsonPath } from "../../conversation/types.js";
 import type { GatewayError } from "../../errors.js";
-import { type JsonEdit, removeValue, setValue } from "../json-edits.js";
-import type { JsonObject } from "../json-shape.js";
+import { type JsonEdit, JsonSource, removeValue, setValue } from "../json-edits.js";
+import { isAbsent, optionalArray } from "../json-shape.js";
 import { errorBody } from "../openai-error.js";
-import type { Ending, Output, Reply, Writer } from "../protocol.js";
-import { CALL_KEYS, PARAGRAPH_BREAK } from "./shape.js";
-import type { ChatPiece, ChatRaw } from "./types.js";
+import type { Ending, Output, Reply, TextFilter, Writer } from "../protocol.js";
+import { filterWhole } from "../text-filter.js";
+import { argumentsPath } from "./call-assembler.js";
+import { CALL_KEYS, chatObject, PARAGRAPH_BREAK } from "./shape.js";
+import { filterMessage } from "./speech.js";
+import type { ChatPiece, ChatRaw, PlainRaw } from "./types.js";
 
-/** Writes an unstreamed reply: the upstream's own bytes, unless a choice is refused or there were several rounds. */
+/** Writes an unstreamed reply: the upstream's own bytes, unless something in them must change. */
 export class PlainWriter implements Writer<ChatPiece, ChatRaw> {
   readonly #rounds: string[] = [];
 
   constructor(
     private readonly conversation: Conversation,
     private readonly output: Output,
+    private readonly filter?: () => TextFilter,
   ) {}
 
   async pass(piece: ChatPiece): Promise<void> {
@@ -23,23 +27,12 @@ export class PlainWriter implements Writer<ChatPiece, ChatRaw> {
 
   async keepAlive(): Promise<void> {}
 
-  async finish({ raw }: Reply<ChatRaw>, { notices }: Ending): Promise<void> {
+  async finish({ raw }: Reply<ChatRaw>, ending: Ending): Promise<void> {
     assert(raw.kind === "plain", "an unstreamed request was decoded as a stream");
-    const { structuredOutput } = this.conversation;
-    // A streaming client has seen the earlier rounds' text, so this one gets it too, unless it would spoil JSON.
-    const earlier = structuredOutput ? "" : paragraphs(this.#rounds.slice(0, -1));
-    const edits: JsonEdit[] = [];
-    for (const [index, message] of raw.messages.entries()) {
-      if (!message) continue;
-      const path = ["choices", index];
-      const notice = notices.get(index);
-      edits.push(...surround(message, [...path, "message", "content"], earlier, notice ?? ""));
-      if (notice === undefined) continue;
-      edits.push(...CALL_KEYS.map((key) => removeValue([...path, "message", key])));
-      edits.push(removeValue([...path, "delta"]), setValue([...path, "finish_reason"], "stop"));
-      if (structuredOutput) edits.push(setValue([...path, "message", "refusal"], notice));
-    }
-    this.output.end(edits.length === 0 ? raw.document.bytes : raw.source.edit(edits));
+    const rewritten = raw.source.edit([...this.#filterEdits(raw), ...argumentEdits(raw, ending)]);
+    const source = rewritten === raw.source.text ? raw.source : new JsonSource(rewritten);
+    const edits = this.#closingEdits(raw, source, ending.notices);
+    this.output.end(edits.length === 0 && source === raw.source ? raw.document.bytes : source.edit(edits));
   }
 
   async relayError(piece: ChatPiece): Promise<void> {
@@ -50,11 +43,56 @@ export class PlainWriter implements Writer<ChatPiece, ChatRaw> {
   fail(error: GatewayError): void {
     this.output.end(JSON.stringify(errorBody(error)));
   }
+
+  #filterEdits({ document }: PlainRaw): JsonEdit[] {
+    const { filter } = this;
+    if (!filter) return [];
+    // Some servers repeat the message as a delta.
+    return optionalArray(chatObject(document.value, []), "choices", []).flatMap((choice, index) => {
+      const path = ["choices", index];
+      const holder = chatObject(choice, path);
+      return ["message", "delta"].flatMap((key) => filterMessage(filter, holder[key], [...path, key]));
+    });
+  }
+
+  /** Adds the earlier rounds' text and the notices to `source`, in which the model's own text is already filtered. */
+  #closingEdits(raw: PlainRaw, source: JsonSource, notices: Ending["notices"]): JsonEdit[] {
+    const { filter } = this;
+    const { structuredOutput } = this.conversation;
+    // A streaming client has seen the earlier rounds' text, so this one gets it too, unless it would spoil JSON.
+    const rounds = structuredOutput ? [] : this.#rounds.slice(0, -1);
+    const earlier = paragraphs(filter ? rounds.map((text) => filterWhole(filter, text)) : rounds);
+    const edits: JsonEdit[] = [];
+    for (const [index, message] of raw.messages.entries()) {
+      const notice = notices.get(index);
+      if (!message || (earlier === "" && notice === undefined)) continue;
+      const path = ["choices", index];
+      const contentPath = [...path, "message", "content"];
+      const content: unknown = isAbsent(message.content) ? "" : JSON.parse(source.at(contentPath));
+      edits.push(...surround(content, contentPath, earlier, notice ?? ""));
+      if (notice === undefined) continue;
+      edits.push(...CALL_KEYS.map((key) => removeValue([...path, "message", key])));
+      edits.push(removeValue([...path, "delta"]), setValue([...path, "finish_reason"], "stop"));
+      if (structuredOutput) edits.push(setValue([...path, "message", "refusal"], notice));
+    }
+    return edits;
+  }
 }
 
-function surround({ content }: JsonObject, path: JsonPath, before: string, after: string): JsonEdit[] {
-  if (before === "" && after === "") return [];
-  if (!Array.isArray(content)) return [setValue(path, paragraphs([before, String(content ?? ""), after]))];
+function argumentEdits({ choices, callPaths }: PlainRaw, ending: Ending): JsonEdit[] {
+  return [...choices].flatMap(([index, { calls }]) =>
+    calls.flatMap((wire) => {
+      const text = ending.arguments?.get(wire.call);
+      const [outer, inner] = [callPaths.get(wire.call), argumentsPath(wire)];
+      if (text === undefined || !outer || !inner) return [];
+      // A delta beside the message would still hold the model's arguments.
+      return [setValue([...outer, ...inner], text), removeValue(["choices", index, "delta"])];
+    }),
+  );
+}
+
+function surround(content: unknown, path: JsonPath, before: string, after: string): JsonEdit[] {
+  if (!Array.isArray(content)) return [setValue(path, paragraphs([before, String(content), after]))];
   const insert = (position: number, text: string): JsonEdit[] =>
     text === "" ? [] : [{ kind: "insert", path: [...path, position], json: JSON.stringify({ type: "text", text }) }];
   return [...insert(0, before), ...insert(content.length, after)];

@@ -1,9 +1,10 @@
-import type { Conversation, JsonPath, ToolCall, ToolDefinition, Turn } from "../../conversation/types.js";
+import type { Conversation, JsonPath, ResultTurn, ToolCall, ToolDefinition, Turn } from "../../conversation/types.js";
 import { CallLedger } from "../call-ledger.js";
 import type { JsonDocument } from "../json-document.js";
 import { JsonSource } from "../json-edits.js";
 import { isAbsent, isBlank, type JsonObject, optionalArray, optionalString, shapeError } from "../json-shape.js";
 import { type Fragment, readFragments, toToolCall } from "./fragments.js";
+import { isOpaque } from "./opaque.js";
 import { chatObject, optionalChatObject, readContent } from "./shape.js";
 
 export function read(body: JsonDocument): Conversation {
@@ -43,7 +44,7 @@ function readTurns(messages: readonly unknown[], source: JsonSource): { turns: T
       case "developer":
         return { role: "system", index, parts };
       case "user":
-        return { role: "user", index, parts };
+        return { role: "user", index, parts, opaque: isOpaque(message) || undefined };
       case "assistant":
         return {
           role: "assistant",
@@ -53,18 +54,23 @@ function readTurns(messages: readonly unknown[], source: JsonSource): { turns: T
         };
       case "tool":
         return {
-          role: "tool",
           index,
           parts,
-          call: ledger.answer(idKey(optionalString(message, "tool_call_id", path))),
+          ...result(message, ledger.answer(idKey(optionalString(message, "tool_call_id", path)))),
         };
       case "function":
-        return { role: "tool", index, parts, call: ledger.answer(legacyKey(optionalString(message, "name", path))) };
+        return { index, parts, ...result(message, ledger.answer(legacyKey(optionalString(message, "name", path)))) };
       default:
         throw shapeError([...path, "role"], "must be system, developer, user, assistant, tool or function");
     }
   });
   return { turns, unreadable };
+}
+
+function result(message: JsonObject, call: ToolCall | undefined): Pick<ResultTurn, "role" | "call" | "opaque"> {
+  // The model reads the name too, and only its own call's name is known not to be a third party's text.
+  const misnamed = !isBlank(message.name) && message.name !== call?.name;
+  return { role: "tool", call, opaque: misnamed || isOpaque(message) || undefined };
 }
 
 function idKey(id = ""): string {

@@ -4,10 +4,11 @@ import type { GatewayError } from "../../errors.js";
 import { type JsonEdit, JsonSource, objectJson, removeValue, setValue } from "../json-edits.js";
 import { isBlank, type JsonObject } from "../json-shape.js";
 import { errorBody } from "../openai-error.js";
-import type { DecisionReport, Ending, Output, Reply, Writer } from "../protocol.js";
+import type { DecisionReport, Ending, Output, Reply, TextFilter, Writer } from "../protocol.js";
 import { sseComment, sseData } from "../sse.js";
-import { callFields, type WireCall } from "./call-assembler.js";
+import { callFields, type WireCall, withArguments } from "./call-assembler.js";
 import { PARAGRAPH_BREAK } from "./shape.js";
+import { StreamFilter } from "./stream-filter.js";
 import type { ChatPiece, ChatRaw, Chunk, StreamRaw } from "./types.js";
 
 /** Past this many characters, an opening that says nothing is sent all the same. */
@@ -22,27 +23,32 @@ export class StreamWriter implements Writer<ChatPiece, ChatRaw> {
   readonly #opened = new Set<number>();
   /** By choice: the last round in which it had text. */
   readonly #spokeIn = new Map<number, number>();
+  readonly #filter: StreamFilter | undefined;
 
   constructor(
     private readonly conversation: Conversation,
     private readonly output: Output,
-  ) {}
+    filter?: () => TextFilter,
+  ) {
+    this.#filter = filter && new StreamFilter(filter);
+  }
 
   async pass(piece: ChatPiece): Promise<void> {
-    if (piece.kind === "round-end") this.#round++;
+    if (piece.kind === "round-end") await this.#endRound(piece.envelope);
     if (piece.kind === "comment") await this.#write(sseComment(piece.text), false);
     if (piece.kind !== "chunk") return;
     const speaks = piece.chunk.choices.some((choice) => choice.speaks);
-    await this.#write(sseData(this.#fit(piece.chunk)), speaks);
+    await this.#write(sseData(this.#fit(this.#filter?.push(piece.chunk) ?? piece.chunk)), speaks);
   }
 
   keepAlive(): Promise<void> {
     return this.#write(sseComment("keep-alive"), true);
   }
 
-  async finish({ raw }: Reply<ChatRaw>, { notices, report }: Ending): Promise<void> {
+  async finish({ raw }: Reply<ChatRaw>, ending: Ending): Promise<void> {
+    const { notices, report } = ending;
     assert(raw.kind === "stream", "a streamed request was decoded as a whole");
-    const chunks = this.#closingChunks(raw, notices);
+    const chunks = this.#closingChunks(raw, ending);
     for (const chunk of raw.tail) {
       const stops = chunk.choices.flatMap(({ index, finishes }, position) =>
         finishes && notices.has(index) ? [setValue(["choices", position, "finish_reason"], "stop")] : [],
@@ -63,6 +69,11 @@ export class StreamWriter implements Writer<ChatPiece, ChatRaw> {
     this.output.end(sseData(JSON.stringify({ ...errorBody(error), firebreak: report })));
   }
 
+  async #endRound(envelope: JsonObject): Promise<void> {
+    for (const chunk of this.#filter?.flush(envelope) ?? []) await this.#write(sseData(this.#fit(chunk)), true);
+    this.#round++;
+  }
+
   async #write(events: string, urgent: boolean): Promise<void> {
     this.#opening += events;
     if (!urgent && !this.output.started && this.#opening.length < MAX_OPENING) return;
@@ -72,13 +83,14 @@ export class StreamWriter implements Writer<ChatPiece, ChatRaw> {
   }
 
   /** For each choice: its calls or its notice, and a finish reason if the upstream gave none. */
-  #closingChunks(raw: StreamRaw, notices: Ending["notices"]): string[] {
+  #closingChunks(raw: StreamRaw, ending: Ending): string[] {
     const finished = new Set(raw.tail.flatMap(({ choices }) => choices.filter((c) => c.finishes).map((c) => c.index)));
     const envelope = { ...raw.envelope, id: this.#id ?? raw.envelope.id };
     const chunks: string[] = [];
     for (const index of new Set([...this.#opened, ...raw.choices.keys()])) {
-      const notice = notices.get(index);
-      const calls = notice === undefined ? (raw.choices.get(index)?.calls ?? []) : [];
+      const notice = ending.notices.get(index);
+      const released = notice === undefined ? (raw.choices.get(index)?.calls ?? []) : [];
+      const calls = released.map((wire) => withArguments(wire, ending.arguments?.get(wire.call)));
       const delta = notice === undefined ? callFields(calls, "delta") : this.#noticeFields(index, notice);
       if (!this.#opened.has(index)) delta.unshift(["role", '"assistant"']);
       this.#opened.add(index);

@@ -1,6 +1,7 @@
 import type { JsonPath, ToolDefinition } from "../../conversation/types.js";
-import { type JsonEdit, removeValue } from "../json-edits.js";
-import { type JsonObject, optionalArray } from "../json-shape.js";
+import { type JsonEdit, removeValue, setValue } from "../json-edits.js";
+import { isBlank, type JsonObject, optionalArray } from "../json-shape.js";
+import type { OwnTool } from "../protocol.js";
 
 /** Each list of tools, the key that chooses among them, and what else a provider refuses without the list. */
 const LISTS = [
@@ -8,33 +9,68 @@ const LISTS = [
   { list: "functions", choice: "function_call", dependent: [] },
 ] as const;
 
+interface Change {
+  readonly removed: readonly ToolDefinition[];
+  readonly added: readonly OwnTool[];
+}
+
 export function parametersPath({ path, parameters }: ToolDefinition, request: JsonObject): JsonPath {
   if (path[0] === "functions") return [...path, "parameters"];
   const isFunction = at(request, [...path, "function", "parameters"]) === parameters;
   return [...path, isFunction ? "function" : "custom", "parameters"];
 }
 
-export function removeTools(tools: readonly ToolDefinition[], request: JsonObject): JsonEdit[] {
-  return LISTS.flatMap(({ list, choice, dependent }) => {
-    const removed = tools.filter(({ path }) => path[0] === list);
-    if (removed.length === 0) return [];
-    if (new Set(removed.map(({ path }) => path[1])).size === optionalArray(request, list, []).length) {
-      return [list, choice, ...dependent].map((key) => removeValue([key]));
-    }
-    const names = new Set<unknown>(removed.map(({ name }) => name));
-    return [...removed.map(({ path }) => removeValue(path)), ...choiceEdits(request, choice, names)];
+export function changeTools(removed: Change["removed"], added: Change["added"], request: JsonObject): JsonEdit[] {
+  // Providers refuse `tools` beside `functions`.
+  const target = isBlank(request.tools) && !isBlank(request.functions) ? "functions" : "tools";
+  return LISTS.flatMap((keys) => {
+    const own = {
+      removed: removed.filter(({ path }) => path[0] === keys.list),
+      added: keys.list === target ? added : [],
+    };
+    return own.removed.length + own.added.length === 0 ? [] : changeList(keys, own, request);
   });
 }
 
-function choiceEdits(request: JsonObject, choice: string, names: ReadonlySet<unknown>): JsonEdit[] {
+function changeList(keys: (typeof LISTS)[number], change: Change, request: JsonObject): JsonEdit[] {
+  const { list, choice, dependent } = keys;
+  const { removed, added } = change;
+  const { length } = optionalArray(request, list, []);
+  const emptied = new Set(removed.map(({ path }) => path[1])).size === length;
+  if (emptied && added.length === 0) return [list, choice, ...dependent].map((key) => removeValue([key]));
+
+  const entries = added.map(({ name, description, parameters }) => {
+    const definition = { name, description, parameters };
+    return list === "functions" ? definition : { type: "function", function: definition };
+  });
+  const listEdits = emptied
+    ? [setValue([list], entries)]
+    : [...removed.map(({ path }) => removeValue(path)), ...append([list, length], entries)];
+  // With only the gateway's tools left, a model that must call one could never answer.
+  const mustCall = request[choice] === "required" || request[choice] === "any";
+  return [...listEdits, ...(emptied && mustCall ? [removeValue([choice])] : choiceEdits(request, choice, change))];
+}
+
+function choiceEdits(request: JsonObject, choice: string, { removed, added }: Change): JsonEdit[] {
+  const names = new Set<unknown>(removed.map(({ name }) => name));
   const isRemoved = (tool: unknown): boolean =>
     [["name"], ["function", "name"], ["custom", "name"]].some((path) => names.has(at(tool, path)));
   const path = [choice, "allowed_tools", "tools"];
   const allowed = at(request, path);
   if (!Array.isArray(allowed)) return isRemoved(request[choice]) ? [removeValue([choice])] : [];
+
+  const entries = added.map(({ name }) => ({ type: "function", function: { name } }));
+  if (!allowed.every(isRemoved)) {
+    const removals = allowed.flatMap((tool, index) => (isRemoved(tool) ? [removeValue([...path, index])] : []));
+    return [...removals, ...append([...path, allowed.length], entries)];
+  }
   // With no choice at all, the model could call tools that the app had ruled out.
-  if (allowed.every(isRemoved)) return [{ kind: "set", path: [choice], json: '"none"' }];
-  return allowed.flatMap((tool, index) => (isRemoved(tool) ? [removeValue([...path, index])] : []));
+  if (entries.length === 0) return [setValue([choice], "none")];
+  return [setValue([choice, "allowed_tools"], { mode: "auto", tools: entries })];
+}
+
+function append(path: JsonPath, values: readonly unknown[]): JsonEdit[] {
+  return values.map((value) => ({ kind: "insert", path, json: JSON.stringify(value) }));
 }
 
 function at(value: unknown, path: JsonPath): unknown {

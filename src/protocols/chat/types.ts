@@ -1,3 +1,4 @@
+import type { JsonPath, ToolCall } from "../../conversation/types.js";
 import type { JsonDocument } from "../json-document.js";
 import type { JsonSource } from "../json-edits.js";
 import type { JsonObject } from "../json-shape.js";
@@ -14,6 +15,8 @@ export interface Chunk {
 export interface ChunkChoice {
   readonly index: number;
   readonly delta: JsonObject | undefined;
+  /** Some servers repeat the message so far in each chunk, and the Node SDK adopts the calls in it. */
+  readonly message: JsonObject | undefined;
   /** It has something for the client to show: text, reasoning, audio. */
   readonly speaks: boolean;
   readonly finishes: boolean;
@@ -22,8 +25,8 @@ export interface ChunkChoice {
 export type ChatPiece =
   | { readonly kind: "chunk"; readonly chunk: Chunk }
   | { readonly kind: "comment"; readonly text: string }
-  /** The last piece of each upstream reply, with its first choice's text. */
-  | { readonly kind: "round-end"; readonly text: string }
+  /** The last piece of each upstream reply, with its first choice's text and, for a stream, its envelope. */
+  | { readonly kind: "round-end"; readonly text: string; readonly envelope: JsonObject }
   | { readonly kind: "error"; readonly json: string };
 
 export interface RawChoice {
@@ -41,6 +44,8 @@ export interface PlainRaw extends RawBase {
   readonly document: JsonDocument;
   readonly source: JsonSource;
   readonly messages: readonly (JsonObject | undefined)[];
+  /** Where each call's `tool_calls` entry, or its `function_call`, is. */
+  readonly callPaths: ReadonlyMap<ToolCall, JsonPath>;
 }
 
 export interface StreamRaw extends RawBase {
