@@ -867,3 +867,75 @@ vocabulary:
       search,
       total,
     ]
+  # A key of a hidden result stays readable if it is at most three of these, in the singular or plural.
+  # An outsider may write keys too, so add nouns and modifiers, and no word that gives an order.
+  field_words:
+    [
+      # Any record
+      id, uid, uuid, guid, key, name, title, label, type, kind, category, class, group, tag, status, state, stage,
+      phase, value, data, item, entry, record, result, response, error, warning, code, reason, message, description,
+      summary, detail, note, comment, text, content, body, meta, metadata, info, property, attribute, field, column,
+      row, index, position, rank, order, level, version, revision, source, origin, target, destination, parent, child,
+      children, root, ref, reference, slug, identifier, number, num, "no", count, total, sum, average, min, max,
+      minimum, maximum, size, length, width, height, depth, weight, unit, format, mode, option, setting, config,
+      preference, flag, success, ok, output, input, list, object, element, structured, annotation, scope, context,
+      history, log, variant, feature, language, locale, color, colour, icon,
+      # Modifiers
+      is, has, at, by, of, "on", in, per, to, from, first, last, middle, full, short, long, display, given, family,
+      primary, secondary, default, current, previous, prev, next, new, old, original, initial, final, main, other,
+      more, additional, extra, custom, internal, external, public, private, personal, local, remote, global, raw,
+      plain, active, inactive, enabled, disabled, available, unavailable, valid, visible, hidden, required, optional,
+      open, closed, pending, created, updated, modified, edited, deleted, archived, completed, cancelled, canceled,
+      published, scheduled, started, finished, resolved, assigned, shared, verified, approved, confirmed, expired,
+      estimated, actual, expected, remaining, used, paid, unpaid, received, sent, seen, unread, read, starred, pinned,
+      locked, truncated, related, preferred, high, low, net, gross, daily, weekly, monthly, annual, free, busy,
+      # Time
+      date, time, datetime, timestamp, timezone, tz, zone, utc, offset, day, week, month, year, hour, minute, second,
+      ms, duration, period, interval, start, end, due, deadline, expiry, expiration, creation, modification, since,
+      until, age, birth, birthday, frequency,
+      # People and places
+      user, username, person, people, member, membership, owner, author, creator, editor, viewer, contact, profile,
+      nickname, surname, handle, role, permission, team, organization, organisation, org, company, department,
+      division, manager, employee, job, gender, bio, avatar, phone, mobile, telephone, fax, address, street, line,
+      city, town, county, region, province, country, postal, postcode, zip, location, place, latitude, longitude, lat,
+      lon, lng, coordinate, distance, area, building, floor, office, home, work,
+      # Mail and chat
+      email, mail, mailbox, inbox, sender, recipient, cc, bcc, reply, subject, snippet, preview, header, thread,
+      conversation, attachment, draft, signature, importance, priority, html, channel, chat, workspace, reaction,
+      mention, topic, notification,
+      # Calendar and tasks
+      calendar, event, meeting, appointment, attendee, participant, organizer, organiser, guest, invitation, reminder,
+      recurrence, recurring, series, slot, availability, agenda, venue, conference, task, subtask, project, board,
+      sprint, milestone, progress, assignee, reporter, activity,
+      # Files
+      file, filename, folder, directory, dir, path, drive, document, doc, sheet, page, section, extension, mime,
+      media, image, photo, video, audio, thumbnail, byte, checksum, hash, encoding, charset, storage, bucket,
+      visibility, caption,
+      # Sales and support
+      customer, client, lead, opportunity, deal, pipeline, campaign, segment, industry, revenue, probability, ticket,
+      case, severity, resolution, queue, agent, tier, plan, subscription, contract, renewal, partner, vendor,
+      supplier, feedback,
+      # Commerce
+      product, sku, brand, model, catalog, cart, quantity, qty, price, cost, subtotal, discount, coupon, tax, vat,
+      fee, shipping, shipment, delivery, tracking, carrier, warehouse, stock, inventory, store, seller, buyer,
+      merchant, invoice, receipt, billing, refund, purchase, sale, condition, material, warranty, review, rating,
+      gift, loyalty, point, reward,
+      # Banking
+      account, bank, iban, bic, swift, routing, balance, amount, currency, transaction, payment, payee, payer,
+      beneficiary, method, card, credit, debit, deposit, withdrawal, interest, rate, loan, statement, limit, budget,
+      expense, income, salary, memo, holder, portfolio, symbol, ticker, asset, market, exchange, percent, percentage,
+      ratio,
+      # Travel
+      trip, itinerary, booking, reservation, confirmation, flight, airline, airport, terminal, gate, departure,
+      arrival, leg, cabin, seat, passenger, traveler, traveller, fare, baggage, luggage, hotel, room, night, adult,
+      amenity, restaurant, cuisine, menu, car, vehicle, rental, pickup, station, route, insurance, capacity, weather,
+      temperature, forecast, humidity, wind, speed,
+      # Code hosting
+      repo, repository, branch, commit, committer, sha, issue, request, merged, mergeable, reviewer, head, base, diff,
+      addition, deletion, change, release, fork, star, watcher, license, login, workflow, conclusion, artifact,
+      package, dependency, environment, deployment, service, host, port, app, application, platform, device,
+      # Search
+      query, term, keyword, hit, match, score, relevance, highlight, excerpt, abstract, url, uri, link, href, domain,
+      site, website, web, api, article, publisher, citation, cursor, token, pagination, filter, facet, chunk,
+      similarity, question, answer,
+    ]

@@ -66,6 +66,7 @@ export const vocabularySchema = z
     reference_hosts: words("Documentation sites. Their logs are closed to an attacker, so any page may be fetched."),
     usual_remotes: words("Names of git remotes that are the project's own."),
     file_extensions: words("File endings that are top-level domains too: setup.py is not a host."),
+    field_words: words("Words of ordinary field names. A key made of up to three stays readable in a hidden result."),
     shell: shellVocabularySchema.optional().describe("What shell programs do."),
   })
   .describe("Words that are added to the bundled lists for inferring effects and targets.");

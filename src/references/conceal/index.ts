@@ -1,0 +1,3 @@
+export { concealAll } from "./all.js";
+export type { Refer } from "./refer.js";
+export { concealSpans } from "./spans.js";
