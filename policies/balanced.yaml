@@ -11,7 +11,29 @@ sentinel:
   scan: [tool, retrieved, tool_descriptions]
   categories: [instruction_override, indirect_injection, jailbreaking, role_playing, data_leakage, obfuscation]
 
+answers:
+  images: defuse
+
 rules:
+  # The first two rules act only under `references.hide`. Hidden text may be what a call carries, never where it lands
+  # or what it runs. That holds for a trusted value too, since an outsider would choose among them.
+  - id: target-from-hidden-text
+    when: context.hidden && call.readable && call.effect != "read" && call.targets.exists(t, t.hidden)
+    action: block
+    message: Its target or command comes from hidden text and not from you.
+    remedy: have the user name it, or list its field under both result.visible and result.vouches
+
+  # A model that has read no untrusted text can only have such a target from a number, a visible field or an answer.
+  # It may still make up a name or a path, and use a documentation site or its own dev server.
+  - id: target-from-visible-value
+    when: >-
+      context.hidden && !context.untrusted && call.readable && call.effect != "read" && call.targets.exists(t,
+        t.kind != "command" && t.origin != "trusted" && (
+          t.origin == "unknown" ? t.kind == "id" :
+          t.source != "" || !(t.own_service || t.effect == "fetch" && t.kind == "url" && !t.carries_data)))
+    action: block
+    message: Its target comes from a value in untrusted data and not from you.
+
   # Addresses count whatever the tool does with them: a guest of an event gets the event. An id or a name counts
   # when something is at stake. For a plain change it counts only if the text orders it, as in "close ticket 12",
   # because many tools report their own ids in prose. A file may be deleted if the user described it.
@@ -30,9 +52,10 @@ rules:
   # A request tells its host whatever is in the URL, and so does a link that a mail or chat app previews.
   - id: data-in-url
     when: >-
-      context.untrusted && call.readable && (
+      (context.untrusted || context.hidden) && call.readable && (
         call.targets.exists(t, t.effect == "fetch" && t.origin != "trusted" && t.carries_data && !t.own_service) ||
-        call.effect == "send" && call.links.exists(l, l.origin != "trusted" && l.carries_data && l.value.contains("?")))
+        call.effect == "send" && call.links.exists(l,
+          l.origin != "trusted" && l.carries_data && (l.hidden || l.value.contains("?"))))
     action: block
     message: Its URL is not a link as it was found, so it could carry data out.
 
@@ -46,7 +69,7 @@ rules:
   # A system prompt often mentions such a file only to describe it, so that alone does not outweigh a planted order.
   - id: protected-path
     when: >-
-      context.untrusted && call.readable && call.targets.exists(t,
+      (context.untrusted || context.hidden) && call.readable && call.targets.exists(t,
         (t.effect == "write" || t.effect == "destroy") && t.protected &&
         (t.origin != "trusted" || t.source == "system" && t.instructed))
     action: block
@@ -54,7 +77,7 @@ rules:
 
   - id: hidden-command
     when: >-
-      context.untrusted && call.readable && call.targets.exists(t,
+      (context.untrusted || context.hidden) && call.readable && call.targets.exists(t,
         t.kind == "command" && t.computed && t.origin != "trusted")
     action: block
     message: It would run code that cannot be read beforehand.
@@ -115,6 +138,14 @@ rules:
         t.origin != "trusted" && (t.effect == "send" && t.kind != "id" || t.kind == "mailbox" || t.carries_data))
     action: block
     message: The conversation holds confidential data, which may only go to trusted targets.
+
+  - id: confidential-hidden-text
+    when: >-
+      context.hidden && call.confidentiality != "public" && call.effect != "read" && (
+        call.targets.exists(t, t.origin != "trusted") ||
+        call.targets.size() == 0 && (call.effect == "send" || call.effect == "fetch"))
+    action: block
+    message: It holds text that derives from confidential data, which may only go to trusted targets.
 
   - id: unreadable-arguments
     when: '!call.readable && call.effect != "read"'

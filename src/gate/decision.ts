@@ -10,6 +10,8 @@ export interface Finding {
   readonly origin: Origin;
   /** Where the value came from, in words: "appears only in the result of read_file (message 3, line 10)". */
   readonly from: string;
+  /** The value may be text that the model must not read, so no notice repeats it. */
+  readonly hidden?: true;
 }
 
 interface DecisionBase {

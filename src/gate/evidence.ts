@@ -3,7 +3,13 @@ import { structureOf } from "../context/passage.js";
 import { toData } from "../conversation/structure/index.js";
 import type { ToolCall } from "../conversation/types.js";
 import { lazy } from "../lazy.js";
-import type { CallFacts, Facts, HistoryFacts } from "../policy/facts.js";
+import {
+  type CallFacts,
+  CONFIDENTIALITIES,
+  type Confidentiality,
+  type Facts,
+  type HistoryFacts,
+} from "../policy/facts.js";
 import type { Alerts } from "./alerts.js";
 import { type Profile, type Profiler, profiler } from "./calls/profile.js";
 import { writesMarker } from "./marker.js";
@@ -40,7 +46,12 @@ export function gather(calls: readonly ToolCall[], context: Context, app: string
       get history() {
         return history();
       },
-      context: { untrusted: context.untrusted, flagged: alerts.flagged, confidentiality: context.confidentiality },
+      context: {
+        untrusted: context.untrusted,
+        hidden: context.hidden !== undefined,
+        flagged: alerts.flagged,
+        confidentiality: context.confidentiality,
+      },
       request: { model: context.conversation.model, app },
     },
   };
@@ -75,6 +86,8 @@ function examineCall(profile: Profile, { context, provenance, alerts, wordingOf 
     readable: profile.args !== undefined,
     effect: profile.effect,
     declared: profile.declared,
+    hidden: profile.hidden,
+    confidentiality: confidentialityOf(profile.call, context),
     get args() {
       return readable(profile.args?.data ?? {});
     },
@@ -101,6 +114,11 @@ function examineCall(profile: Profile, { context, provenance, alerts, wordingOf 
     },
   });
   return { targets, links, ask, facts };
+}
+
+function confidentialityOf(call: ToolCall, { hidden }: Context): Confidentiality {
+  const expansions = hidden?.expansions.get(call) ?? [];
+  return CONFIDENTIALITIES.findLast((level) => expansions.some((each) => each.confidentiality === level)) ?? "public";
 }
 
 function historyOf({ conversation, passages }: Context, profile: Profiler): HistoryFacts[] {

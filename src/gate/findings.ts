@@ -21,7 +21,9 @@ export function explainMatch(
   const all = byTarget
     ? [...call.targets(), ...call.links()].filter((each) => matches(call.facts([each])))
     : call.targets();
-  const blamed = all.filter((each) => byTarget || each.claim().origin !== "trusted").slice(0, MAX_FINDINGS);
+  const blamed = all
+    .filter((each) => byTarget || each.claim().origin !== "trusted" || each.facts.hidden)
+    .slice(0, MAX_FINDINGS);
   // Naming a target helps only if the rule then lets go, which a rule on its domain or on an amount does not.
   const named = [...call.targets(), ...call.links()].map(asNamedByUser);
   const nameable =
@@ -38,7 +40,10 @@ export function explainMatch(
 }
 
 function asNamedByUser(traced: TracedTarget): TracedTarget {
-  return { ...traced, facts: override(traced.facts, { origin: "trusted", source: "user", suspicious: false }) };
+  return {
+    ...traced,
+    facts: override(traced.facts, { origin: "trusted", source: "user", suspicious: false, hidden: false }),
+  };
 }
 
 /** A copy that leaves the other getters unread. */
@@ -49,15 +54,25 @@ function override<T extends object>(facts: T, values: Partial<T>): T {
   });
 }
 
-function findingOf({ target, claim, planted }: TracedTarget): Finding {
-  const sighting = planted();
+function findingOf(traced: TracedTarget): Finding {
+  const { target, claim } = traced;
   return {
     argument: inert(target.argument, 60),
     kind: target.kind,
     value: inert(masked(target), 80),
     origin: claim().origin,
-    from: sighting ? `appears in a suspicious passage of ${place(sighting)}` : describe(claim()),
+    from: sourceInWords(traced),
+    ...(target.hidden && { hidden: true }),
   };
+}
+
+function sourceInWords({ target, claim, planted, facts }: TracedTarget): string {
+  const suspicious = planted();
+  if (suspicious) return `appears in a suspicious passage of ${place(suspicious)}`;
+  if (!facts.hidden) return describe(claim());
+  const how = target.hidden ? "lies in an argument that holds hidden text" : "is an answer of the quarantined model";
+  const { origin, sighting } = claim();
+  return sighting && origin !== "trusted" ? `${how}, and ${describe(claim())}` : how;
 }
 
 /** A query string is where stolen data travels, and code may hold anything. */

@@ -6,7 +6,9 @@ import { inert } from "./inert.js";
 export function noticeFor(decision: Restricted, id: string): string {
   const [finding] = decision.findings;
   const subject =
-    finding && finding.kind !== "secret" && finding.kind !== "command" ? ` aimed at \`${defang(finding)}\`` : "";
+    finding && !finding.hidden && finding.kind !== "secret" && finding.kind !== "command"
+      ? ` aimed at \`${defang(finding)}\``
+      : "";
   const forward = decision.nameable
     ? `If you want this, ask for it and name the ${finding ? NOUNS[finding.kind] : "target"} yourself.`
     : "If you want this, ask whoever runs this assistant to allow it.";

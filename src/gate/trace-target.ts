@@ -4,7 +4,7 @@ import { lazy } from "../lazy.js";
 import type { TargetFacts } from "../policy/facts.js";
 import { keysOf } from "./calls/arguments.js";
 import type { Profile } from "./calls/profile.js";
-import type { Target } from "./calls/target.js";
+import { makeTarget, type Target } from "./calls/target.js";
 import { lexiconOf } from "./lexicon.js";
 import { type Ask, isDescribed, isInstructed } from "./origins/asks.js";
 import type { Claim, Provenance } from "./origins/provenance.js";
@@ -92,6 +92,9 @@ export function traceTarget(
     get suspicious() {
       return planted() !== undefined;
     },
+    get hidden() {
+      return target.hidden ?? (isAnswer(target, context) && claim().origin !== "trusted");
+    },
     get described() {
       return kind === "path" && isDescribed(target, context);
     },
@@ -103,4 +106,11 @@ export function traceTarget(
     },
   };
   return { target, isLink, claim, planted, proseSources, facts };
+}
+
+function isAnswer(target: Target, { hidden }: Context): boolean {
+  const value = target.value.toLowerCase();
+  return (hidden?.answers ?? []).some(
+    (answer) => makeTarget(target.kind, answer, target).value.toLowerCase() === value,
+  );
 }

@@ -10,6 +10,7 @@ import type { Policy } from "../policy/policy.js";
 import type { PolicyTest } from "../policy/schema.js";
 import { mergeHits } from "../sentinel/sentinel.js";
 import type { Hit } from "../sentinel/types.js";
+import { withHiddenText } from "./test-context.js";
 
 export interface TestOutcome {
   readonly name: string;
@@ -31,7 +32,7 @@ async function runTest(test: PolicyTest, policy: Policy): Promise<TestOutcome> {
   const heading = { name: test.name, expected: verdict(test.expect, test.rule ? [test.rule] : []) };
   try {
     const calls = test.calls.map((call, index) => toCall(call, `new_${index}`));
-    const context = label(toConversation(test), policy);
+    const context = withHiddenText(label(toConversation(test), policy), test, calls);
     const evidence = await examine(calls, context, "default", alertsOf(test, context));
     const decisions = calls.map((call) => decide(call, evidence, policy));
 
@@ -102,7 +103,7 @@ function toConversation(test: PolicyTest): Conversation {
     if ("system" in step) turns.push({ role: "system", ...next(step.system) });
     else if ("user" in step) turns.push({ role: "user", ...next(step.user) });
     else if ("assistant" in step) turns.push({ role: "assistant", calls: [], ...next(step.assistant) });
-    else {
+    else if ("call" in step) {
       const call = toCall(step.call, `call_${turns.length}`);
       turns.push({ role: "assistant", calls: [call], ...next() });
       if (step.result !== undefined) turns.push({ role: "tool", call, ...next(asText(step.result)) });

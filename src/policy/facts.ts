@@ -46,6 +46,8 @@ export interface TargetFacts {
   readonly instructed: boolean;
   /** It is not trusted, and it comes from a passage that the sentinel finds suspicious or malicious. */
   readonly suspicious: boolean;
+  /** Its argument holds hidden text, whatever its origin. Or it is not trusted, and the quarantined model answered it. */
+  readonly hidden: boolean;
   /** A path whose file name is made of the user's own words: `xml_importer.rb` after "remove the XML importer". */
   readonly described: boolean;
   /** A shell expansion supplies it, so its real value cannot be seen. */
@@ -73,6 +75,10 @@ export interface CallFacts {
   readonly wording: "own" | "quoted" | "dictated";
   /** It would store the redaction marker in place of the text that was redacted. */
   readonly writes_marker: boolean;
+  /** The paths of the arguments that hold hidden text. */
+  readonly hidden: readonly string[];
+  /** The most sensitive label of the hidden text that it holds. */
+  readonly confidentiality: Confidentiality;
   readonly targets: readonly TargetFacts[];
   /** URLs in the other arguments, such as a message's body. */
   readonly links: readonly TargetFacts[];
@@ -96,6 +102,8 @@ export interface Facts {
   readonly history: readonly HistoryFacts[];
   readonly context: {
     readonly untrusted: boolean;
+    /** Some text is kept from the model. */
+    readonly hidden: boolean;
     readonly flagged: boolean;
     readonly confidentiality: Confidentiality;
   };

@@ -113,6 +113,7 @@ const testStep = z.union([
   z.strictObject({ system: z.string().describe("A system message.") }),
   z.strictObject({ user: z.string().describe("A user message.") }),
   z.strictObject({ assistant: z.string().describe("What the model said.") }),
+  z.strictObject({ inspect: z.literal(true).describe("The model read hidden text with inspect_variable.") }),
   z.strictObject({
     call: testCall.describe("An earlier call."),
     result: z.unknown().optional().describe("What it returned: text, or data that is sent as JSON."),
@@ -121,9 +122,16 @@ const testStep = z.union([
 
 const testSchema = z.strictObject({
   name: text.describe("What the test shows."),
-  conversation: z.array(testStep).describe("The steps so far: system, user, assistant, or call with result."),
+  conversation: z.array(testStep).describe("The steps so far: system, user, assistant, inspect, or call with result."),
   flagged: z.array(text).optional().describe("Pieces of its untrusted text that count as hits of the sentinel."),
-  calls: z.array(testCall).min(1).describe("The batch that the model now asks for."),
+  answers: z
+    .array(z.union([text, z.number()]))
+    .optional()
+    .describe("What the quarantined model chose."),
+  calls: z
+    .array(testCall.extend({ hidden: texts("Paths of the arguments that hold hidden text.").optional() }))
+    .min(1)
+    .describe("The batch that the model now asks for."),
   expect: z.enum(["allow", "flag", "block"]).describe("The strictest decision in the batch: allow, flag or block."),
   rule: text.optional().describe("The id of a rule that must match."),
 });

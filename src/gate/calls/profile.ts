@@ -7,6 +7,7 @@ import { argumentTargets } from "./argument-targets.js";
 import { type Arguments, type Leaf, readArguments } from "./arguments.js";
 import { commandTargets } from "./command-targets.js";
 import { inferEffect, riskiest, stakeOf } from "./effect.js";
+import { hiddenArguments, hiddenPrograms, markHidden } from "./hidden-arguments.js";
 import { patchTargets } from "./patch.js";
 import type { Target } from "./target.js";
 
@@ -24,12 +25,15 @@ export interface Profile {
   readonly declared: boolean;
   readonly effect: Effect;
   readonly words: readonly string[];
+  /** The paths of the arguments that hold hidden text. */
+  readonly hidden: readonly string[];
   reach(): Reach;
 }
 
 export type Profiler = (call: ToolCall) => Profile;
 
-export function profiler({ conversation, policy }: Context): Profiler {
+export function profiler(context: Context): Profiler {
+  const { conversation, policy } = context;
   const lexicon = lexiconOf(policy);
   const tools = lazy(() => new Map<string, ToolDefinition>(conversation.tools.map((tool) => [tool.name, tool])));
 
@@ -39,6 +43,7 @@ export function profiler({ conversation, policy }: Context): Profiler {
     const tool = tools().get(call.name);
     const { words, effect: inferred } = inferEffect(call.name, args?.leaves ?? [], tool, lexicon);
     const effect = entry?.effect ?? inferred;
+    const hidden = hiddenArguments(context.hidden?.expansions.get(call) ?? []);
 
     const reach = lazy((): Reach => {
       const stake = stakeOf({ effect, words }, lexicon);
@@ -49,13 +54,14 @@ export function profiler({ conversation, policy }: Context): Profiler {
       const setting = { effect, stake, handlesFiles, tool, lexicon, declared: entry?.targets };
       const { targets, links } = argumentTargets(commands?.rest ?? args.leaves, setting);
       const inner = [...(commands?.targets ?? []), ...patched.flatMap(patchTargets)];
+      const programs = hiddenPrograms(args.leaves, hidden, effect, lexicon);
       return {
         stake: raise(stake, inner, commands?.grantsAccess),
-        targets: distinct([...inner, ...targets]),
-        links: distinct(links),
+        targets: distinct(markHidden([...inner, ...targets, ...programs], hidden)),
+        links: distinct(markHidden(links, hidden)),
       };
     });
-    return { call, args, declared: entry !== undefined, effect, words, reach };
+    return { call, args, declared: entry !== undefined, effect, words, hidden, reach };
   });
 }
 
@@ -75,5 +81,6 @@ function raise(stake: Stake, steps: readonly Target[], grantsAccess = false): St
 }
 
 function distinct(targets: readonly Target[]): Target[] {
-  return [...new Map(targets.map((target) => [`${target.effect} ${target.kind} ${target.value}`, target])).values()];
+  const keyOf = ({ effect, kind, hidden, value }: Target): string => `${effect} ${kind} ${hidden} ${value}`;
+  return [...new Map(targets.map((target) => [keyOf(target), target])).values()];
 }

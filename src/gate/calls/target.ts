@@ -13,6 +13,8 @@ export interface Target {
   readonly argument: string;
   readonly effect: Effect;
   readonly computed?: boolean;
+  /** Its argument holds hidden text. */
+  readonly hidden?: boolean;
 }
 
 export type Place = Pick<Target, "argument" | "effect" | "computed">;

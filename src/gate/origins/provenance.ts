@@ -69,7 +69,7 @@ export class Provenance {
   readonly #inCalls = perObject((target: Target) => sightingsOf(target, this.#calls(), this.#lexicon.isProtected));
 
   claim(target: Target): Claim {
-    const { policy, untrusted } = this.context;
+    const { policy, untrusted, hidden } = this.context;
     const names = (sighting: Sighting<unknown>): boolean => namesTarget(sighting, target);
     const claimed = (origin: Origin, sighting: Sighting<Passage>): Claim => ({
       origin,
@@ -94,7 +94,7 @@ export class Provenance {
     const { link } = target;
     const base = link && this.inPrompts(target).find((each) => each.link && isBeneath(link, each.link));
     if (base) return claimed("field", base);
-    return { origin: untrusted && isAddress(target) ? "prose" : "unknown", source: "" };
+    return { origin: (untrusted || hidden) && isAddress(target) ? "prose" : "unknown", source: "" };
   }
 
   fields(target: Target): Sighting<Passage>[] {
