@@ -1,6 +1,6 @@
 import type { JsonPath, ToolCall } from "../../conversation/types.js";
 import { parseJson } from "../json-document.js";
-import { type JsonSource, objectJson } from "../json-edits.js";
+import { JsonSource, objectJson } from "../json-edits.js";
 import { isObject, type JsonObject, optionalString } from "../json-shape.js";
 import type { Reply, Usage } from "../protocol.js";
 import { MAX_REPLY_DEPTH } from "../reply-body.js";
@@ -32,9 +32,22 @@ export function readCall(block: JsonObject, path: JsonPath, members: ReadonlyMap
 
 /** In a block of an unknown type, any field may be what the client acts on. */
 export function argumentsOf(members: ReadonlyMap<string, string>): string {
-  const input = members.get("input");
-  if (stringAt(members, "type") === "tool_use") return input === undefined || input === "null" ? "{}" : input;
-  return input === undefined || members.has("arguments") ? objectJson(members) : input;
+  if (!takesInput(members)) return objectJson(members);
+  const input = members.get("input") ?? "null";
+  return input === "null" && stringAt(members, "type") === "tool_use" ? "{}" : input;
+}
+
+/** The inverse of `argumentsOf`. */
+export function withArguments(block: Block, json: string): Block {
+  const { members } = block;
+  return {
+    ...block,
+    members: takesInput(members) ? new Map(members).set("input", json) : new JsonSource(json).membersAt([]),
+  };
+}
+
+function takesInput(members: Block["members"]): boolean {
+  return stringAt(members, "type") === "tool_use" || (members.has("input") && !members.has("arguments"));
 }
 
 export function textBlock(text: string): Block {

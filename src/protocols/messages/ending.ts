@@ -4,11 +4,11 @@ import type { BlockKind } from "./shape.js";
 import type { Block } from "./types.js";
 
 /** The provider checks adjacent thinking blocks as one run, and refuses a run that it did not write. */
-const THINKING_SEPARATOR = textBlock("(A tool call was refused.)");
+export const SEAM_TEXT = "(Continuing.)";
 
 /** What must stand between the last block of one round and the first of the next. */
 export function seamBetween(last: BlockKind | undefined, next: BlockKind | undefined): Block[] {
-  return last === "thinking" && next === "thinking" ? [THINKING_SEPARATOR] : [];
+  return last === "thinking" && next === "thinking" ? [textBlock(SEAM_TEXT)] : [];
 }
 
 /** Clients join text blocks with nothing between them, so a notice after text starts a paragraph. */

@@ -1,10 +1,12 @@
 import type { Protocol } from "../protocol.js";
 import { apply } from "./apply.js";
+import { ask } from "./ask.js";
 import { decode } from "./decode.js";
 import { PlainWriter } from "./plain-writer.js";
 import { read } from "./read.js";
 import { errorBody } from "./shape.js";
 import { StreamWriter } from "./stream-writer.js";
+import { transcribe } from "./transcribe.js";
 import type { MessagesPiece, MessagesRaw } from "./types.js";
 
 /** Anthropic's Messages. Its pieces and raw replies are opaque to callers. */
@@ -13,6 +15,9 @@ export const messages: Protocol = {
   read,
   apply,
   decode,
-  writer: (conversation, output) => new (conversation.stream ? StreamWriter : PlainWriter)(conversation, output),
+  writer: (conversation, output, filter) =>
+    new (conversation.stream ? StreamWriter : PlainWriter)(conversation, output, filter),
+  transcribe: (_body, steps) => transcribe(steps),
+  ask,
   errorBody,
 } satisfies Protocol<MessagesPiece, MessagesRaw>;

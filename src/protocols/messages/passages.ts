@@ -7,6 +7,8 @@ export interface Passage {
   readonly parts: TextPart[];
   /** The model reads more in it than `parts`: a PDF, a URL, a file id, encrypted text. */
   unseen: boolean;
+  /** Replacing `parts` would not keep all of it from the model. */
+  opaque: boolean;
 }
 
 /** The provider parses these, and would refuse them once edited. */
@@ -18,15 +20,24 @@ const STRUCTURAL_KEYS = new Set(
 const WITHOUT_TEXT = new Set<unknown>(["image", "tool_reference"]);
 const UNREADABLE_SOURCES = new Set<unknown>(["base64", "url", "file"]);
 
+/** Any other block is the provider's own record, or of a type whose structural fields the model may read. */
+const REPLACEABLE = new Set<unknown>(["document", "search_result"]);
+
+/** An image, or text whose citations quote their source in fields that the provider checks. */
+export function showsMoreThanText(block: JsonObject): boolean {
+  return block.type === "image" || (Array.isArray(block.citations) && block.citations.length > 0);
+}
+
 export function holdsNoText(block: JsonObject): boolean {
   return WITHOUT_TEXT.has(block.type);
 }
 
 /** Takes every string of a document, a search result, a provider's tool result or a block of an unknown type. */
 export function readPassage(block: JsonObject, path: JsonPath): Passage {
-  const passage: Passage = { parts: [], unseen: false };
+  const passage: Passage = { parts: [], unseen: false, opaque: !REPLACEABLE.has(block.type) };
   collect(block, path, passage);
   passage.unseen ||= passage.parts.length === 0 && !("tool_use_id" in block);
+  passage.opaque ||= passage.unseen;
   return passage;
 }
 
@@ -38,6 +49,7 @@ function collect(value: unknown, path: JsonPath, passage: Passage): void {
 }
 
 function collectFields(object: JsonObject, path: JsonPath, passage: Passage): void {
+  passage.opaque ||= showsMoreThanText(object);
   if (holdsNoText(object)) return;
   if (path.at(-1) === "source" && UNREADABLE_SOURCES.has(object.type)) {
     passage.unseen = true;

@@ -2,19 +2,21 @@ import assert from "node:assert/strict";
 import type { Conversation } from "../../conversation/types.js";
 import type { GatewayError } from "../../errors.js";
 import { type JsonEdit, removeValue, setValue } from "../json-edits.js";
-import type { Ending, Output, Reply, Writer } from "../protocol.js";
+import type { Ending, Output, Reply, TextFilter, Writer } from "../protocol.js";
 import { blockJson } from "./blocks.js";
 import { blockedStopReason, noticeBlock, seamBetween } from "./ending.js";
+import { forClient } from "./outgoing.js";
 import { errorBody } from "./shape.js";
 import type { Block, MessagesPiece, MessagesRaw } from "./types.js";
 
-/** Writes an unstreamed reply: the upstream's own bytes, unless its calls are refused or there were several rounds. */
+/** Writes an unstreamed reply: the upstream's own bytes, unless a block changes or there were several rounds. */
 export class PlainWriter implements Writer<MessagesPiece, MessagesRaw> {
   readonly #rounds: (readonly Block[])[] = [];
 
   constructor(
     private readonly conversation: Conversation,
     private readonly output: Output,
+    private readonly filter?: () => TextFilter,
   ) {}
 
   async pass(piece: MessagesPiece): Promise<void> {
@@ -23,12 +25,16 @@ export class PlainWriter implements Writer<MessagesPiece, MessagesRaw> {
 
   async keepAlive(): Promise<void> {}
 
-  async finish({ raw }: Reply<MessagesRaw>, { notices }: Ending): Promise<void> {
+  async finish({ raw }: Reply<MessagesRaw>, { notices, arguments: replaced }: Ending): Promise<void> {
     assert(raw.kind === "plain", "an unstreamed request was decoded as a stream");
     const notice = notices.get(0);
     const kept = raw.blocks.filter(({ kind }) => notice === undefined || kind !== "call");
     const earlier = this.#earlierBlocks(kept[0]);
     const edits = earlier.map((block) => insertBlock(0, block));
+    for (const [position, block] of raw.blocks.entries()) {
+      const shown = forClient(block, this.filter, replaced);
+      if (shown !== block) edits.push({ kind: "set", path: ["content", position], json: blockJson(shown) });
+    }
     if (notice !== undefined) {
       const afterText = [...earlier, ...kept].some(({ kind }) => kind === "text");
       for (const [position, { call }] of raw.blocks.entries()) if (call) edits.push(removeValue(["content", position]));
@@ -52,7 +58,7 @@ export class PlainWriter implements Writer<MessagesPiece, MessagesRaw> {
     const rounds = this.#rounds.slice(0, -1).filter((round) => round.length > 0);
     if (this.conversation.structuredOutput) return rounds.flat().filter(({ kind }) => kind.startsWith("provider-"));
     return rounds.flatMap((round, position) => [
-      ...round,
+      ...round.map((block) => forClient(block, this.filter)),
       ...seamBetween(round.at(-1)?.kind, (rounds[position + 1]?.[0] ?? next)?.kind),
     ]);
   }

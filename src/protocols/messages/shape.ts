@@ -1,6 +1,6 @@
 import type { JsonPath } from "../../conversation/types.js";
 import type { GatewayError } from "../../errors.js";
-import { type JsonObject, optionalString, protocolObject } from "../json-shape.js";
+import { isObject, type JsonObject, optionalString, protocolObject } from "../json-shape.js";
 
 /** The keys that the adapter acts on, at any level of a request or a reply. */
 const KEYS = new Set(
@@ -33,6 +33,10 @@ export function kindOf(block: JsonObject, path: JsonPath): BlockKind {
   // A client may run a block of a type that came after this code, so whatever looks like a call is judged as one.
   if (/(?:_use|_call)$/.test(type) || "input" in block || "arguments" in block) return "call";
   return type.endsWith("_tool_result") ? "provider-result" : "other";
+}
+
+export function blocksOf(message: JsonObject | undefined): JsonObject[] {
+  return Array.isArray(message?.content) ? message.content.filter(isObject) : [];
 }
 
 export function textBlockJson(text: string): string {

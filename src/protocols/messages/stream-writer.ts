@@ -2,22 +2,29 @@ import assert from "node:assert/strict";
 import type { Conversation } from "../../conversation/types.js";
 import type { GatewayError } from "../../errors.js";
 import { type JsonEdit, JsonSource, setValue } from "../json-edits.js";
-import type { DecisionReport, Ending, Output, Reply, Writer } from "../protocol.js";
+import type { DecisionReport, Ending, Output, Reply, TextFilter, Writer } from "../protocol.js";
 import { sseEvent } from "../sse.js";
 import { eventsOf } from "./blocks.js";
 import { blockedStopReason, noticeBlock, seamBetween } from "./ending.js";
+import { filterEvent, forClient } from "./outgoing.js";
 import { type BlockKind, errorBody } from "./shape.js";
 import type { Block, MessagesPiece, MessagesRaw, StreamRaw } from "./types.js";
 
 const PING = sseEvent("ping", '{"type":"ping"}');
+
+interface OpenBlock {
+  /** As the client knows it. */
+  readonly index: number;
+  readonly filter: TextFilter | undefined;
+}
 
 /** Writes one stream that reads as one message, however many upstream replies went into it. */
 export class StreamWriter implements Writer<MessagesPiece, MessagesRaw> {
   #pending = "";
   #opened = false;
   #nextIndex = 0;
-  /** The client's index of each open block, by its position in the upstream's reply. */
-  readonly #open = new Map<number, number>();
+  /** By position in the upstream's reply. */
+  readonly #open = new Map<number, OpenBlock>();
   #unsent: readonly Block[] = [];
   #lastKind: BlockKind | undefined;
   #roundIsNew = false;
@@ -26,6 +33,7 @@ export class StreamWriter implements Writer<MessagesPiece, MessagesRaw> {
   constructor(
     private readonly conversation: Conversation,
     private readonly output: Output,
+    private readonly filter?: () => TextFilter,
   ) {}
 
   async pass(piece: MessagesPiece): Promise<void> {
@@ -34,14 +42,20 @@ export class StreamWriter implements Writer<MessagesPiece, MessagesRaw> {
     if (piece.kind === "ping" && this.output.started) await this.keepAlive();
     if (piece.kind !== "block-event") return;
 
-    const { name, position, json } = piece;
-    if (name === "content_block_start") this.#open.set(position, this.#claimIndex(piece.blockKind));
-    const index = this.#open.get(position);
-    if (name === "content_block_stop") this.#open.delete(position);
-    this.#pending += sseEvent(
-      name,
-      index === piece.index ? json : new JsonSource(json).edit([setValue(["index"], index)]),
-    );
+    const { name, position, blockKind, json } = piece;
+    if (name === "content_block_start") {
+      const filter = blockKind === "text" ? this.filter?.() : undefined;
+      this.#open.set(position, { index: this.#claimIndex(blockKind), filter });
+    }
+    const block = this.#open.get(position);
+    assert(block, "an event belongs to no open block");
+    const edits = block.filter ? filterEvent(name, json, block.filter) : [];
+    if (block.index !== piece.index) edits.push(setValue(["index"], block.index));
+    if (name === "content_block_stop") {
+      this.#addHeldText(block);
+      this.#open.delete(position);
+    }
+    this.#pending += sseEvent(name, new JsonSource(json).edit(edits));
     await this.output.write(this.#takePending());
   }
 
@@ -49,10 +63,11 @@ export class StreamWriter implements Writer<MessagesPiece, MessagesRaw> {
     return this.output.write(this.#takePending() + PING);
   }
 
-  async finish({ raw }: Reply<MessagesRaw>, { notices, report }: Ending): Promise<void> {
+  async finish({ raw }: Reply<MessagesRaw>, { notices, report, arguments: replaced }: Ending): Promise<void> {
     assert(raw.kind === "stream", "a streamed request was decoded as a whole");
     const notice = notices.get(0);
-    this.#addBlocks(notice === undefined ? raw.held : this.#unsent);
+    const blocks = notice === undefined ? raw.held : this.#unsent;
+    this.#addBlocks(blocks.map((block) => forClient(block, this.filter, replaced)));
     const edits: JsonEdit[] = [];
     if (notice !== undefined) {
       this.#addBlocks([noticeBlock(notice, this.#spoke)]);
@@ -75,18 +90,27 @@ export class StreamWriter implements Writer<MessagesPiece, MessagesRaw> {
   #startRound(json: string): void {
     if (!this.#opened) this.#pending += sseEvent("message_start", json);
     this.#opened = true;
-    // Another round means that the last one's calls were refused.
-    this.#addBlocks(this.#unsent);
+    // Another round means that the last one's calls are not for the client.
+    this.#addBlocks(this.#unsent.map((block) => forClient(block, this.filter)));
     this.#unsent = [];
     this.#roundIsNew = true;
   }
 
   #endRound(unsent: readonly Block[]): void {
     this.#unsent = unsent;
-    for (const index of this.#open.values()) {
+    for (const block of this.#open.values()) {
+      const { index } = block;
+      this.#addHeldText(block);
       this.#pending += sseEvent("content_block_stop", JSON.stringify({ type: "content_block_stop", index }));
     }
     this.#open.clear();
+  }
+
+  #addHeldText({ index, filter }: OpenBlock): void {
+    const text = filter?.end();
+    if (!text) return;
+    const event = { type: "content_block_delta", index, delta: { type: "text_delta", text } };
+    this.#pending += sseEvent(event.type, JSON.stringify(event));
   }
 
   #addBlocks(blocks: readonly Block[]): void {

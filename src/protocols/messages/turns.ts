@@ -1,9 +1,10 @@
 import type { JsonPath, TextPart, ToolCall, Turn } from "../../conversation/types.js";
 import { CallLedger } from "../call-ledger.js";
 import type { JsonSource } from "../json-edits.js";
-import { isAbsent, type JsonObject, optionalString, shapeError } from "../json-shape.js";
+import { isAbsent, isObject, type JsonObject, optionalString, shapeError } from "../json-shape.js";
 import { readCall } from "./blocks.js";
-import { holdsNoText, readPassage } from "./passages.js";
+import { SEAM_TEXT } from "./ending.js";
+import { holdsNoText, readPassage, showsMoreThanText } from "./passages.js";
 import { kindOf, wireObject } from "./shape.js";
 
 type Speaker = "system" | "user" | "assistant";
@@ -29,10 +30,21 @@ export class TurnReader {
     const before = this.turns.length;
     this.#run = undefined;
     for (const item of itemsOf(content, path)) {
-      if ("part" in item) this.#runOf(role, index).parts.push(item.part);
-      else this.#addBlock(role, index, item.block, item.path);
+      if ("block" in item) this.#addBlock(role, index, item.block, item.path);
+      // The gateway wrote the seam, so it is no part of what the model said.
+      else if (role !== "assistant" || item.part.text !== SEAM_TEXT) this.#runOf(role, index).parts.push(item.part);
     }
     if (this.turns.length === before) this.#runOf(role, index);
+    if (isOpaque(content)) this.#markOpaque(role, before);
+  }
+
+  /** Marks the author's own turns from `start` on. With none, an image came with the results beside it. */
+  #markOpaque(role: Speaker, start: number): void {
+    const turns = this.turns.slice(start);
+    const spoke = turns.some((turn) => turn.role === role);
+    for (const [offset, turn] of turns.entries()) {
+      if (!spoke || turn.role === role) this.turns[start + offset] = { ...turn, opaque: true };
+    }
   }
 
   #addBlock(role: Speaker, index: number, block: JsonObject, path: JsonPath): void {
@@ -58,6 +70,7 @@ export class TurnReader {
       index,
       parts,
       call: this.#ledger.answer(optionalString(result, "tool_use_id", path)),
+      ...(isOpaque(result.content) && { opaque: true }),
     });
     for (const item of itemsOf(result.content, [...path, "content"])) {
       if ("part" in item) parts.push(item.part);
@@ -67,9 +80,9 @@ export class TurnReader {
   }
 
   #addPassage(index: number, block: JsonObject, path: JsonPath): void {
-    const { parts, unseen } = readPassage(block, path);
+    const { parts, unseen, opaque } = readPassage(block, path);
     this.unseenInput ||= unseen;
-    this.turns.push({ role: "tool", index, parts });
+    this.turns.push({ role: "tool", index, parts, ...(opaque && { opaque }) });
   }
 
   #runOf(role: Speaker, index: number): Run {
@@ -79,6 +92,10 @@ export class TurnReader {
     this.#run = run;
     return run;
   }
+}
+
+function isOpaque(content: unknown): boolean {
+  return Array.isArray(content) && content.some((block) => isObject(block) && showsMoreThanText(block));
 }
 
 function itemsOf(content: unknown, path: JsonPath): Item[] {

@@ -1,28 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { parseJsonDocument } from "../../../src/protocols/json-document.js";
 import { messages } from "../../../src/protocols/messages/index.js";
+import { assistant, CACHE, documentOf, edited, outline, parse, read, tool, user } from "./requests.js";
 import { ASK, LOOKUP, MAIL, result, text, thinking } from "./wire.js";
-
-const CACHE = { cache_control: { type: "ephemeral" } };
-const user = (...content) => ({ role: "user", content });
-const assistant = (...content) => ({ role: "assistant", content });
-const tool = (name, more) => ({ name, description: `Runs ${name}.`, input_schema: { title: "Input" }, ...more });
-const documentOf = (source, more) => ({ type: "document", source, ...more });
-
-function parse(fields) {
-  return parseJsonDocument(
-    Buffer.from(typeof fields === "string" ? fields : JSON.stringify({ ...ASK, ...fields })),
-    64,
-  );
-}
-const read = (fields) => messages.read(parse(fields));
-const outline = ({ turns }) =>
-  turns.map(({ role, call, parts }) => [role, call?.name, ...parts.map((part) => part.text)]);
-
-function edited(fields, editsOf) {
-  const body = parse(fields);
-  return JSON.parse(Buffer.from(messages.apply(body, editsOf(messages.read(body)))).toString());
-}
 
 describe("read", () => {
   it("splits a user message into linked results and the user's own words, in order", () => {
