@@ -14,7 +14,7 @@ export interface Judge {
 const OWN_PAGE = new URL("https://relative.invalid");
 
 export function leakJudge(context: Context, found: (host: string) => void): Judge {
-  const provenance = lazy(() => new Provenance(context, profiler(context), new Suspicion([])));
+  const provenance = lazy(() => new Provenance(context, profiler(context), new Suspicion(new Map())));
   const verdicts = new Map<string, boolean>();
   const reported = new Set<string>();
 

@@ -99,6 +99,7 @@ export class Scanner {
     this.#covered = Math.max(0, this.#covered - length);
     this.#previous = "other";
     if (this.#hasTags) this.#lastWord = (this.#lastWord + text.replace(/[\s>]/g, "")).slice(-10);
+    if (replacement) this.#brackets.addText(replacement);
     this.#code.add(replacement ?? text);
     this.sink(text, replacement);
     return true;
@@ -154,7 +155,7 @@ export class Scanner {
     };
     const keep = (): true => {
       // Even what Markdown calls code is CSS within this element.
-      if (name === "style" && this.#code.openSpan === 0) this.#code.distrust();
+      if (name === "style" && !this.#isInSpan(this.#held.slice(0, MAX_HELD))) this.#code.distrust();
       return this.#text(1);
     };
     return this.#inspect(name === "style" ? readStyleSheet : tagReader(this.#code.inQuote), defuse, keep);
@@ -167,25 +168,24 @@ export class Scanner {
   }
 
   #inspect(read: Reader, defuse: (alt?: string) => string, keep: () => true): boolean {
+    const window = this.#held.slice(0, MAX_HELD);
+    const isCode = this.#isInSpan(window);
+    if (isCode !== false) return isCode === true && keep();
+
     const isNested = this.#covered > 0;
     if (!isNested) this.#nested = 0;
     if (this.#nested >= MAX_NESTED) return this.#take(1, defuse());
 
-    const window = this.#held.slice(0, MAX_HELD);
     const isFull = window.length === MAX_HELD;
     const construct = read(window, this.#isEnding && !isFull);
     if (!construct && !isFull) return false;
     const leak = this.judge.leak((construct ?? read(window, true))?.urls ?? []);
-    const isCode = leak ? this.#isInSpan(window) : false;
-    if (isCode === undefined) return false;
-
-    const isData = /^\]\(\s*<?data:/i.test(window);
-    const isKept = isCode || isData || (construct && !leak);
-    if (leak && !isKept) this.judge.report(leak);
+    const isKept = construct ? !leak : /^\][(:]\s*<?data:/i.test(window);
+    if (leak) this.judge.report(leak);
     // Text that lies within another construct stays, or that one would read differently than it was judged.
     if (!isKept && construct && !isNested) return this.#take(construct.length, defuse(construct.alt));
     this.#nested++;
-    this.#covered = Math.max(this.#covered, construct?.length ?? MAX_HELD);
+    this.#covered = Math.max(this.#covered, construct?.reach ?? construct?.length ?? MAX_HELD);
     return isKept ? keep() : this.#take(1, defuse());
   }
 

@@ -3,6 +3,8 @@ import { decodeHTML, decodeHTMLAttribute, decodeHTMLStrict } from "entities";
 /** Text that may make a renderer load something. */
 export interface Construct {
   readonly length: number;
+  /** How far it was read, where that is past what would be removed. */
+  readonly reach?: number;
   readonly urls: readonly string[];
   readonly alt?: string;
 }
@@ -17,8 +19,17 @@ export const LOADING_TAGS =
 
 const GAP = /^[ \t]*(?:[\r\n][\s>]*)?/;
 const TITLE = /^[ \t]*(?:(?:"[^"\r\n]*"|'[^'\r\n]*')[ \t]*)?\)/;
-const ATTRIBUTE =
-  /(?<![\w-])(src|srcset|imagesrcset|srcdoc|poster|href|data|content|background|style|alt)\s*=\s*(?=("[^"]*|'[^']*|[^\t\n\f\r >]*))/gi;
+const TITLE_SO_FAR = /^[ \t]*(?:"[^"\r\n]*(?:"[ \t]*)?|'[^'\r\n]*(?:'[ \t]*)?)?$/;
+const URL_ATTRIBUTE = /^(?:src|poster|(?:xlink:)?href|data|background)$/;
+
+/** One gap or attribute of a tag. As in a browser, a quote counts only where a value starts. */
+function tagPart(gap: string): RegExp {
+  const value = String.raw`"[^"]*"?|'[^']*'?|[^\t\n\f\r >]*`;
+  return new RegExp(String.raw`(?:${gap}|/)+|([^>][^\t\n\f\r />=]*)(?:(?:${gap})*=(?:${gap})*(${value}))?`, "y");
+}
+const TAG_PART = tagPart(String.raw`[\t\n\f\r ]`);
+/** In a block quote, a `>` at the start of a line is the quote's and does not end the tag. */
+const QUOTED_TAG_PART = tagPart(String.raw`[\r\n](?:[ \t]*>)*(?![ \t]*>)|[\t\f ]`);
 
 /** Reads `]:` and its destination. */
 export const readDefinition: Reader = (text, isWhole) => {
@@ -40,8 +51,7 @@ export const readInline: Reader = (text, isWhole) => {
   if (!destination) return undefined;
   const rest = text.slice(destination.length);
   const title = TITLE.exec(rest)?.[0];
-  if (!title && !isWhole && /^[ \t]*(?:"[^"\r\n]*"?|'[^'\r\n]*'?)?$/.test(rest.replace(/(?<![ \t])[ \t]+$/, "")))
-    return undefined;
+  if (!title && !isWhole && TITLE_SO_FAR.test(rest)) return undefined;
   return { ...destination, length: destination.length + (title?.length ?? 0) };
 };
 
@@ -63,30 +73,28 @@ function bareEnd(text: string, start: number): number {
   return text.length;
 }
 
-/** In a block quote, a `>` at the start of a line is the quote's and does not end the tag. */
 export function tagReader(inQuote: boolean): Reader {
-  return (written, isWhole) => {
-    const text = inQuote ? written.replace(/[\r\n][ \t>]*/g, (marks) => marks.replaceAll(">", "\t")) : written;
-    const end = tagEnd(text);
-    if (end === undefined && !isWhole) return undefined;
-    const attributes = [...text.slice(0, end).matchAll(ATTRIBUTE)].map(([, name = "", value = ""]) => ({
-      name: name.toLowerCase(),
-      value: decodeHTMLAttribute(value.replace(/^["']/, "")),
-    }));
+  return (text, isWhole) => {
+    const part = new RegExp(inQuote ? QUOTED_TAG_PART : TAG_PART);
+    const attributes: [name: string, value: string][] = [];
+    let end = text.search(/[\s/>]|$/);
+    part.lastIndex = end;
+    for (let match = part.exec(text); match; match = part.exec(text)) {
+      end = part.lastIndex;
+      const [, name, written] = match;
+      if (!name || !written) continue;
+      const value = written.replace(/^(["'])([\s\S]*?)\1?$/, "$2").replace(/[\r\n][ \t>]*/g, "\n");
+      attributes.push([name.toLowerCase(), decodeHTMLAttribute(value)]);
+    }
+    const isClosed = end < text.length;
+    if (!isClosed && !isWhole) return undefined;
     return {
-      length: end ?? text.search(/[\r\n]|$/),
-      urls: attributes.flatMap(({ name, value }) => attributeUrls(name, value)),
-      alt: attributes.find(({ name }) => name === "alt")?.value,
+      length: isClosed ? end + 1 : text.search(/[\r\n]|$/),
+      reach: isClosed ? undefined : end,
+      urls: attributes.flatMap(([name, value]) => attributeUrls(name, value)),
+      alt: attributes.find(([name]) => name === "alt")?.[1],
     };
   };
-}
-
-/** As in a browser, a quote counts only where a value starts. */
-function tagEnd(text: string): number | undefined {
-  const part = /[\t\n\f\r /]+|[^>][^\t\n\f\r />=]*(?:[\t\n\f\r ]*=[\t\n\f\r ]*(?:"[^"]*"?|'[^']*'?|[^\t\n\f\r >]*))?/y;
-  let end = text.search(/[\s/>]|$/);
-  for (part.lastIndex = end; part.test(text); ) end = part.lastIndex;
-  return end < text.length ? end + 1 : undefined;
 }
 
 export const readStyleSheet: Reader = (text, isWhole) => {
@@ -104,9 +112,9 @@ export const readValue: Reader = (text, isWhole) => {
 };
 
 function attributeUrls(name: string, value: string): string[] {
-  if (name === "alt") return [];
+  if (URL_ATTRIBUTE.test(name)) return [value];
   if (name.endsWith("srcset")) return value.split(/[\t\n\f\r ]+/).flatMap((each) => [each, ...each.split(",")]);
-  return ["style", "srcdoc", "content"].includes(name) ? embeddedUrls(value) : [value];
+  return ["style", "srcdoc", "content"].includes(name) ? embeddedUrls(value) : [];
 }
 
 /** Whatever reads as a remote URL in CSS or nested HTML. */
