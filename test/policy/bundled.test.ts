@@ -4,7 +4,16 @@ import { baseFiles } from "../../src/policy/files.js";
 import { bundledPolicyNames, loadPolicy } from "../../src/policy/load.js";
 
 test("the documented policies are bundled", () => {
-  const names = ["balanced", "strict", "monitor", "sentinel", "email-assistant", "support-inbox", "coding-agent"];
+  const names = [
+    "balanced",
+    "strict",
+    "fides",
+    "monitor",
+    "sentinel",
+    "email-assistant",
+    "support-inbox",
+    "coding-agent",
+  ];
   expect(bundledPolicyNames()).toEqual(expect.arrayContaining(names));
 });
 

@@ -29,3 +29,12 @@ test.each([
     expect(await runPolicyTests(policy)).toMatchObject([{ name, passed, actual: expect.not.stringMatching("error") }]);
   }
 });
+
+test.each([
+  ["none", ["amount"], "references.hide: none hides none here"],
+  ["untrusted", ["amuont"], 'has no argument "amuont"'],
+])("a test whose hidden argument cannot be hidden fails (hide: %s)", async (hide, hidden, message) => {
+  const tests = [{ name: "hidden", conversation, calls: [{ ...pay(1), hidden }], expect: "allow" }];
+  const outcomes = await runPolicyTests(loadPolicy(writePolicy({ references: { hide }, tests })));
+  expect(outcomes).toMatchObject([{ passed: false, explanation: expect.stringContaining(message) }]);
+});
