@@ -1,28 +1,29 @@
-import assert from "node:assert/strict";
 import type { JsonPath, Turn } from "../../conversation/types.js";
 import type { JsonDocument } from "../json-document.js";
-import { type JsonEdit, JsonSource, removeValue, setValue } from "../json-edits.js";
+import { type JsonEdit, JsonSource, setValue } from "../json-edits.js";
 import { isBlank, type JsonObject } from "../json-shape.js";
 import type { Edit } from "../protocol.js";
 import { REMEMBERED } from "./input-reader.js";
 import { disownInvented } from "./invented.js";
 import { wireObject } from "./shape.js";
-import { removeTools } from "./tools.js";
-import type { OutputItem, ResponsesRaw } from "./types.js";
-import { answerWithheld, storedResponse } from "./withheld.js";
+import { editTools } from "./tool-edits.js";
+import { answersOf, itemsOf, replaceTurns } from "./transcript.js";
+import type { ResponsesRaw } from "./types.js";
 
 type ResponsesEdit = Edit<ResponsesRaw>;
-type Round = Extract<ResponsesEdit, { kind: "append-round" }>;
-
-const OPTIONAL_ID = new Set(["message", "function_call", "custom_tool_call"]);
 
 export function apply(body: JsonDocument, edits: readonly ResponsesEdit[]): Uint8Array {
   const request = wireObject(body.value, []);
   const { input } = request;
   const length = Array.isArray(input) ? input.length : Number(typeof input === "string");
+  const removed = edits.flatMap((edit) => (edit.kind === "remove-tools" ? edit.tools : []));
+  const added = edits.flatMap((edit) => (edit.kind === "add-tools" ? edit.tools : []));
+  // A turn that is inserted after the message before a reply must come ahead of that reply's transcript.
+  const ordered = edits.toSorted((a, b) => Number(a.kind === "replace-turns") - Number(b.kind === "replace-turns"));
   const splices = [
+    ...editTools(removed, added, request),
     ...(Array.isArray(input) ? disownInvented(input) : []),
-    ...edits.flatMap((edit) => splicesOf(edit, request, length)),
+    ...ordered.flatMap((edit) => splicesOf(edit, request, length)),
   ].filter(({ path }) => path[0] !== REMEMBERED);
   if (splices.length === 0) return body.bytes;
 
@@ -31,9 +32,10 @@ export function apply(body: JsonDocument, edits: readonly ResponsesEdit[]): Uint
   // A conversation has already taken in the input and the reply, so it gets the answers alone.
   if (round && !isBlank(request.conversation)) {
     const elsewhere = splices.filter(({ path }) => path[0] !== "input");
-    return Buffer.from(source.edit([...elsewhere, setValue(["input"], answersOf(round))]));
+    return Buffer.from(source.edit([...elsewhere, setValue(["input"], answersOf(round.reply, round.results))]));
   }
-  if (Array.isArray(input) || splices.every(({ kind }) => kind !== "insert")) return Buffer.from(source.edit(splices));
+  const grows = splices.some(({ kind, path }) => kind === "insert" && path[0] === "input");
+  if (Array.isArray(input) || !grows) return Buffer.from(source.edit(splices));
 
   const json = typeof input === "string" ? `[{"role":"user","content":${source.at(["input"])}}]` : "[]";
   const listed = new JsonSource(source.edit([{ kind: "set", path: ["input"], json }]));
@@ -51,14 +53,14 @@ function splicesOf(edit: ResponsesEdit, request: JsonObject, length: number): Js
     case "insert-turn":
       if (edit.after?.remembered) return [];
       return [insert(indexAfter(edit.after), JSON.stringify({ role: edit.role, content: edit.text }))];
-    case "append-round": {
-      const { items } = edit.reply.raw;
-      const replayed = request.store === false ? items.flatMap(selfContained) : items.map(({ json }) => json);
-      const answers = answersOf(edit).map((answer) => JSON.stringify(answer));
-      return [...replayed, ...answers].map((json) => insert(length, json));
-    }
+    case "append-round":
+      return itemsOf({ ...edit, kind: "round" }, request).map((json) => insert(length, json));
+    case "replace-turns":
+      return replaceTurns(edit.turns, edit.messages, Array.isArray(request.input) ? request.input : []);
+    // These two depend on each other, so `editTools` makes both.
+    case "add-tools":
     case "remove-tools":
-      return removeTools(edit.tools, request);
+      return [];
     case "replace-schema-text":
       return [setValue([...edit.tool.path, "parameters", ...edit.path], edit.text)];
     case "replace-text":
@@ -69,16 +71,4 @@ function splicesOf(edit: ResponsesEdit, request: JsonObject, length: number): Js
 function indexAfter(turn: Turn | undefined): number {
   const root = turn?.parts[0]?.path[0];
   return !turn || root === "instructions" || root === "prompt" ? 0 : turn.index + 1;
-}
-
-function answersOf({ reply, results }: Round): JsonObject[] {
-  const { actions } = storedResponse(reply);
-  assert(actions.length === results.length, "a round needs one result for each call");
-  return actions.map((action, position) => answerWithheld(action, results[position] ?? ""));
-}
-
-/** With `store: false` the provider cannot look an id up, and refuses an item that depends on one. */
-function selfContained({ type, value, json }: OutputItem): string[] {
-  if (type === "reasoning" && isBlank(value.encrypted_content) && isBlank(value.content)) return [];
-  return [OPTIONAL_ID.has(type) ? new JsonSource(json).edit([removeValue(["id"])]) : json];
 }

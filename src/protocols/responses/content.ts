@@ -1,14 +1,20 @@
 import type { JsonPath, TextPart } from "../../conversation/types.js";
-import { isAbsent, type JsonObject, shapeError } from "../json-shape.js";
+import { isAbsent, isBlank, type JsonObject, shapeError } from "../json-shape.js";
 import { wireObject } from "./shape.js";
 
 const TEXT_KEYS = ["text", "refusal", "stdout", "stderr", "logs", "description"];
 /** An `input_file` is not among them: a document is a third party's text that cannot be read here. */
 const MEDIA = new Set<unknown>(["input_image", "input_audio", "computer_screenshot", "image"]);
 
+const TEXT_TYPES = new Set<unknown>([undefined, "input_text", "output_text", "text", "refusal"]);
+/** The keys of a part that hold either text that is read here, or nothing of a third party's. */
+const ACCOUNTED = new Set([...TEXT_KEYS, "type", "outcome", "created_by", "cache_control", "prompt_cache_breakpoint"]);
+
 export interface Texts {
   readonly parts: readonly TextPart[];
   /** Something in it is neither text nor known media. */
+  readonly unseen: boolean;
+  /** It holds more than `parts`, if only a picture. */
   readonly opaque: boolean;
 }
 
@@ -19,11 +25,15 @@ export function readTexts(item: JsonObject, keys: readonly string[], path: JsonP
     if (!Array.isArray(value)) return isAbsent(value) ? [] : [readPart(value, [...path, key])];
     return value.map((part, position) => readPart(part, [...path, key, position]));
   });
-  return { parts: found.flatMap(({ parts }) => parts), opaque: found.some(({ opaque }) => opaque) };
+  return {
+    parts: found.flatMap(({ parts }) => parts),
+    unseen: found.some(({ unseen }) => unseen),
+    opaque: found.some(({ opaque }) => opaque),
+  };
 }
 
 function readPart(value: unknown, path: JsonPath): Texts {
-  if (typeof value === "string") return { parts: [{ text: value, path }], opaque: false };
+  if (typeof value === "string") return { parts: [{ text: value, path }], unseen: false, opaque: false };
   if (typeof value !== "object") throw shapeError(path, "must be a string or a content part");
   const part = wireObject(value, path);
   const parts = TEXT_KEYS.flatMap((key) => {
@@ -32,5 +42,10 @@ function readPart(value: unknown, path: JsonPath): Texts {
     if (typeof text !== "string") throw shapeError([...path, key], "must be a string");
     return [{ text, path: [...path, key] }];
   });
-  return { parts, opaque: parts.length === 0 && !MEDIA.has(part.type) };
+  const hasMore = Object.keys(part).some((key) => !ACCOUNTED.has(key) && !isBlank(part[key]));
+  return {
+    parts,
+    unseen: parts.length === 0 && !MEDIA.has(part.type),
+    opaque: parts.length === 0 || hasMore || !TEXT_TYPES.has(part.type),
+  };
 }

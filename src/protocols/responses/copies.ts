@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { GatewayError } from "../../errors.js";
-import { JsonSource, setValue } from "../json-edits.js";
+import { setValue } from "../json-edits.js";
 import { isBlank } from "../json-shape.js";
 import { replyTruncated } from "../reply-body.js";
 import { STREAMED_FIELDS, toToolCall } from "./actions.js";
+import { editItem } from "./reply.js";
 import type { OutputItem } from "./types.js";
 
 /** All that a stream has said of one item. */
@@ -80,8 +81,7 @@ function filled(copies: readonly OutputItem[], key: string, { whole, deltas }: S
 }
 
 function withField(item: OutputItem, key: string, value: unknown): OutputItem {
-  const json = new JsonSource(item.json).edit([setValue([key], value)]);
-  return { ...item, json, value: { ...item.value, [key]: value } };
+  return editItem(item, [setValue([key], value)]);
 }
 
 function sameArguments(one: string, other: string): boolean {

@@ -3,9 +3,12 @@ import type { Protocol } from "../protocol.js";
 import { apply } from "./apply.js";
 import { decode } from "./decode.js";
 import { restore } from "./history/index.js";
+import { OutputFilter } from "./output-filter.js";
 import { PlainWriter } from "./plain-writer.js";
 import { read } from "./read.js";
+import { RewritingWriter } from "./rewriting-writer.js";
 import { StreamWriter } from "./stream-writer.js";
+import { transcribe } from "./transcript.js";
 import type { ResponsesPiece, ResponsesRaw } from "./types.js";
 
 const adapter: Protocol<ResponsesPiece, ResponsesRaw> = {
@@ -14,7 +17,15 @@ const adapter: Protocol<ResponsesPiece, ResponsesRaw> = {
   restore,
   apply,
   decode,
-  writer: (conversation, output) => new (conversation.stream ? StreamWriter : PlainWriter)(conversation, output),
+  writer(conversation, output, filter) {
+    const writer = new (conversation.stream ? StreamWriter : PlainWriter)(conversation, output);
+    return new RewritingWriter(writer, filter && new OutputFilter(filter));
+  },
+  transcribe,
+  ask: ({ model, system, user }) =>
+    Buffer.from(
+      JSON.stringify({ model, instructions: system, input: [{ role: "user", content: user }], store: false }),
+    ),
   errorBody,
 };
 

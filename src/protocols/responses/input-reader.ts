@@ -1,7 +1,7 @@
-import type { JsonPath, TextPart, ToolCall, Turn } from "../../conversation/types.js";
+import type { JsonPath, ToolCall, Turn } from "../../conversation/types.js";
 import { CallLedger } from "../call-ledger.js";
 import { isAbsent, type JsonObject, optionalString, shapeError } from "../json-shape.js";
-import { kindOf, toToolCall } from "./actions.js";
+import { inContainer, kindOf, toToolCall } from "./actions.js";
 import { readTexts } from "./content.js";
 import { isInvented } from "./invented.js";
 import { typeOf, wireObject } from "./shape.js";
@@ -20,6 +20,12 @@ const HOSTED_RESULT_KEYS = ["output", "outputs", "result", "results", "error", "
 interface Place {
   readonly index: number;
   readonly remembered?: true;
+  /** It comes from an earlier response, so `index` is not a place in this request's input. */
+  readonly chained?: true;
+}
+
+export function isChained(turn: Turn): boolean {
+  return "chained" in turn;
 }
 
 /** Makes turns of input items, in order. */
@@ -30,6 +36,7 @@ export class InputReader {
   readonly #ledger = new CallLedger();
   /** Each call is an item of its own, so to the ledger all those between two user messages are one turn. */
   #userMessages = 0;
+  readonly #ranAtProvider = new Set<ToolCall | undefined>();
 
   constructor(
     private readonly tools: ToolList,
@@ -40,19 +47,20 @@ export class InputReader {
     const path = [root, index];
     const item = wireObject(value, path);
     if (typeOf(item, path) !== "item_reference") {
-      this.#read(item, path, root === REMEMBERED ? { index, remembered: true } : { index });
+      this.#read(item, path, root === REMEMBERED ? { index, remembered: true, chained: true } : { index });
       return;
     }
     const target = this.referenced?.get(optionalString(item, "id", path) ?? "");
     const hidden = [REMEMBERED, index];
-    if (target !== undefined) this.#read(wireObject(target, hidden), hidden, { index, remembered: true });
+    const place: Place = { index, remembered: true, ...(root === REMEMBERED && { chained: true }) };
+    if (target !== undefined) this.#read(wireObject(target, hidden), hidden, place);
     else if (!isInvented(item)) this.unseen = true;
   }
 
   #read(item: JsonObject, path: JsonPath, place: Place): void {
     const type = typeOf(item, path);
     if (type === "message") this.#message(item, path, place);
-    else if (CALLS.has(type)) this.#call(toToolCall(item, path), place);
+    else if (CALLS.has(type)) this.#action(item, path, place);
     else if (RESULTS.has(type)) this.#result(item, path, place);
     else if (TOOL_LISTS.has(type)) this.tools.add(item, path);
     else if (kindOf(item, type) === "hosted") this.#hosted(item, type, path, place);
@@ -69,7 +77,13 @@ export class InputReader {
       throw shapeError([...path, "role"], "must be system, developer, user or assistant");
     }
     if (role === "user") this.#userMessages++;
-    this.turns.push({ ...place, role, parts: this.#texts(item, ["content"], path) });
+    this.turns.push({ ...place, role, ...this.#texts(item, ["content"], path, isReferenced(place)) });
+  }
+
+  #action(item: JsonObject, path: JsonPath, place: Place): void {
+    const call = toToolCall(item, path);
+    if (inContainer(item)) this.#ranAtProvider.add(call);
+    this.#call(call, place);
   }
 
   #call(call: ToolCall, place: Place): void {
@@ -81,17 +95,18 @@ export class InputReader {
     // A local shell's output names its call in `id`.
     const id = optionalString(item, "call_id", path) ?? optionalString(item, "id", path);
     const call = this.#ledger.answer(id);
-    this.turns.push({ ...place, role: "tool", parts: this.#texts(item, ["output"], path), call });
+    const isHeld = isReferenced(place) || this.#ranAtProvider.has(call);
+    this.turns.push({ ...place, role: "tool", ...this.#texts(item, ["output"], path, isHeld), call });
   }
 
   #hosted(item: JsonObject, type: string, path: JsonPath, place: Place): void {
     // Its result is a picture in base64.
     if (type === "image_generation_call") return;
     const call = type === "mcp_call" ? this.#remoteCall(item, path, place) : undefined;
-    const parts = this.#texts(item, HOSTED_RESULT_KEYS, path);
+    const texts = this.#texts(item, HOSTED_RESULT_KEYS, path, true);
     // A search lists at most extracts of the pages that the model read.
-    this.unseen ||= parts.length === 0 || type === "web_search_call";
-    this.turns.push({ ...place, role: "tool", parts, call });
+    this.unseen ||= texts.parts.length === 0 || type === "web_search_call";
+    this.turns.push({ ...place, role: "tool", ...texts, call });
   }
 
   /** An approved call is already in the history, as its approval request, and must not count twice. */
@@ -103,9 +118,15 @@ export class InputReader {
     return call;
   }
 
-  #texts(item: JsonObject, keys: readonly string[], path: JsonPath): readonly TextPart[] {
-    const { parts, opaque } = readTexts(item, keys, path);
-    this.unseen ||= opaque;
-    return parts;
+  /** `isHeld`: the provider has a copy of its own, which no edit reaches. */
+  #texts(item: JsonObject, keys: readonly string[], path: JsonPath, isHeld: boolean): Pick<Turn, "parts" | "opaque"> {
+    const { parts, unseen, opaque } = readTexts(item, keys, path);
+    this.unseen ||= unseen;
+    return opaque || isHeld ? { parts, opaque: true } : { parts };
   }
+}
+
+/** Unlike a chained item, which went to the provider with the edits of its own request. */
+function isReferenced({ remembered, chained }: Place): boolean {
+  return remembered === true && !chained;
 }

@@ -49,7 +49,7 @@ function disown(item: JsonObject, path: readonly ["input", number]): JsonEdit[] 
   return [removeValue([...path, "id"])];
 }
 
-function isReasoning(item: unknown): boolean {
+export function isReasoning(item: unknown): boolean {
   if (!isObject(item)) return false;
   const type = typeOf(item, []);
   return type === "reasoning" || (type === "item_reference" && String(item.id).startsWith("rs_"));

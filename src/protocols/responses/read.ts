@@ -33,23 +33,23 @@ export function read(body: JsonDocument, past?: Past): Conversation {
     tools: tools.definitions,
     hostedTools: [...tools.hosted],
     structuredOutput: format === "json_schema" || format === "json_object",
-    unseenInput: reader.unseen || preamble.opaque || (continues && !past?.complete),
+    unseenInput: reader.unseen || preamble.unseen || (continues && !past?.complete),
   };
 }
 
 /** What the model reads ahead of the input: the instructions, and the values that fill a stored prompt. */
-function readPreamble(request: JsonObject): { turns: Turn[]; opaque: boolean } {
+function readPreamble(request: JsonObject): { turns: Turn[]; unseen: boolean } {
   const instructions = optionalString(request, "instructions", []);
   const turns: Turn[] = [];
   if (instructions) turns.push({ role: "system", index: 0, parts: [{ text: instructions, path: ["instructions"] }] });
 
   const { variables } = childObject(request, "prompt", []);
-  if (isAbsent(variables)) return { turns, opaque: false };
+  if (isAbsent(variables)) return { turns, unseen: false };
   const path = ["prompt", "variables"];
   if (!isObject(variables)) throw shapeError(path, "must be an object");
-  const { parts, opaque } = readTexts(variables, Object.keys(variables), path);
-  if (parts.length > 0) turns.push({ role: "user", index: 0, parts });
-  return { turns, opaque };
+  const { parts, unseen, opaque } = readTexts(variables, Object.keys(variables), path);
+  if (parts.length > 0) turns.push({ role: "user", index: 0, parts, ...(opaque && { opaque }) });
+  return { turns, unseen };
 }
 
 /** Some servers read "true" or 1 as true, so nothing but a boolean will do. */

@@ -1,5 +1,5 @@
 import type { JsonPath } from "../../conversation/types.js";
-import type { JsonSource } from "../json-edits.js";
+import { type JsonEdit, JsonSource } from "../json-edits.js";
 import { isObject, type JsonObject, optionalArray } from "../json-shape.js";
 import type { Reply } from "../protocol.js";
 import { kindOf, toToolCall } from "./actions.js";
@@ -12,6 +12,12 @@ export function readItem(raw: unknown, json: string, path: JsonPath): OutputItem
   const value = wireObject(raw, path);
   const type = typeOf(value, path);
   return { type, kind: kindOf(value, type), value, json };
+}
+
+export function editItem(item: OutputItem, edits: readonly JsonEdit[]): OutputItem {
+  if (edits.length === 0) return item;
+  const json = new JsonSource(item.json).edit(edits);
+  return { ...item, json, value: JSON.parse(json) };
 }
 
 export function readOutput(response: JsonObject, source: JsonSource): OutputItem[] {

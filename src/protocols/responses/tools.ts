@@ -1,11 +1,10 @@
 import type { JsonPath, ToolDefinition } from "../../conversation/types.js";
-import { type JsonEdit, removeValue, setValue } from "../json-edits.js";
-import { isObject, type JsonObject, optionalArray, optionalString, shapeError } from "../json-shape.js";
+import { type JsonObject, optionalArray, optionalString, shapeError } from "../json-shape.js";
 import { inContainer, qualifiedName } from "./actions.js";
 import { wireObject } from "./shape.js";
 
 /** The tools that the client runs, by type, each with the name that its calls get. */
-const BUILT_IN = new Map<unknown, string>([
+export const BUILT_IN: ReadonlyMap<unknown, string> = new Map([
   ["shell", "shell"],
   ["local_shell", "shell"],
   ["apply_patch", "apply_patch"],
@@ -16,7 +15,7 @@ const BUILT_IN = new Map<unknown, string>([
 ]);
 
 /** Ends the name of the definition that holds a namespace's own description. No tool may have such a name. */
-const WHOLE_NAMESPACE = "*";
+export const WHOLE_NAMESPACE = "*";
 
 /** Gathers the tools of a request, and those that items of its input add. */
 export class ToolList {
@@ -61,35 +60,4 @@ function asksFirst(tool: JsonObject): boolean {
 
 function runsAtClient(tool: JsonObject): boolean {
   return tool.type === "tool_search" ? tool.execution === "client" : !inContainer(tool);
-}
-
-/** Removes tools, the namespaces that they leave empty, and any choice of them. */
-export function removeTools(removed: readonly ToolDefinition[], request: JsonObject): JsonEdit[] {
-  // A namespace goes only with its last member, whatever its name suggests.
-  const tools = removed.filter(({ name }) => !name.endsWith(WHOLE_NAMESPACE));
-  const places = new Set(tools.map(({ path }) => path.join()));
-  const edits: JsonEdit[] = tools.map(({ path }) => removeValue(path));
-  const survivors = optionalArray(request, "tools", []).filter((tool, position) => {
-    const path = ["tools", position];
-    const members = isObject(tool) && tool.type === "namespace" ? optionalArray(tool, "tools", path) : [];
-    const emptied = members.length > 0 && members.every((_, member) => places.has([...path, "tools", member].join()));
-    if (emptied) edits.push(removeValue(path));
-    return !emptied && !places.has(path.join());
-  });
-  if (survivors.length === 0 && tools.some(({ path }) => path[0] === "tools")) {
-    return [...edits, ...["tools", "tool_choice", "parallel_tool_calls"].map((key) => removeValue([key]))];
-  }
-  return [...edits, ...withoutChoiceOf(new Set(tools.map(({ name }) => name)), request.tool_choice)];
-}
-
-function withoutChoiceOf(names: ReadonlySet<string>, choice: unknown): JsonEdit[] {
-  const isGone = (tool: unknown): boolean => {
-    if (!isObject(tool)) return false;
-    const namespace = typeof tool.namespace === "string" ? tool.namespace : undefined;
-    return names.has(BUILT_IN.get(tool.type) ?? qualifiedName(namespace, String(tool.name)));
-  };
-  if (!isObject(choice) || !Array.isArray(choice.tools)) return isGone(choice) ? [removeValue(["tool_choice"])] : [];
-  const gone = choice.tools.flatMap((tool, position) => (isGone(tool) ? [["tool_choice", "tools", position]] : []));
-  // Dropping an emptied list of allowed tools would allow all the others.
-  return gone.length === choice.tools.length ? [setValue(["tool_choice"], "none")] : gone.map(removeValue);
 }

@@ -42,11 +42,17 @@ export interface WireEvent {
 export type ErrorPiece =
   { readonly kind: "error"; readonly json: string } | { readonly kind: "failed"; readonly response: JsonSource };
 
+/** An event of an item that is not an action. A `slot` names that item within one upstream reply. */
+export interface ItemPiece {
+  readonly kind: "item";
+  readonly event: WireEvent;
+  readonly slot: number;
+}
+
 export type ResponsesPiece =
   /** `response.created` and the like, with the output taken out. */
   | { readonly kind: "snapshot"; readonly event: WireEvent }
-  /** An event of an item that is not an action. A `slot` names that item within one upstream reply. */
-  | { readonly kind: "item"; readonly event: WireEvent; readonly slot: number }
+  | ItemPiece
   | { readonly kind: "comment"; readonly text: string }
   /** The last piece of each upstream reply. A writer keeps it, in case another round follows. */
   | { readonly kind: "round-end"; readonly items: readonly OutputItem[] }
