@@ -1,11 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { parseJsonDocument } from "../../../src/protocols/json-document.js";
 import { responses } from "../../../src/protocols/responses/index.js";
 import { read } from "../../../src/protocols/responses/read.js";
 import { policyOf } from "../../support/gateway.js";
-import { functionCall, message, reasoning } from "./wire.js";
+import { documentOf, functionCall, message, reasoning } from "./wire.js";
 
-const documentOf = (body) => parseJsonDocument(Buffer.from(typeof body === "string" ? body : JSON.stringify(body)), 64);
 const user = { role: "user", content: "Hi." };
 const result = { type: "function_call_output", call_id: "call_read", output: "page" };
 const tool = (name) => ({ type: "function", name });

@@ -1,3 +1,6 @@
+import { Readable } from "node:stream";
+import { parseJsonDocument } from "../../../src/protocols/json-document.js";
+import { responses } from "../../../src/protocols/responses/index.js";
 import { openSse, sendJson, sse } from "../../support/gateway.js";
 
 export function message(text, id = "msg_1") {
@@ -67,4 +70,16 @@ export function respond(output, id) {
 export function parseEvents(text) {
   const lines = text.split("\n").filter((line) => line.startsWith("data: "));
   return lines.map((line) => JSON.parse(line.slice("data: ".length)));
+}
+
+export function documentOf(body) {
+  return parseJsonDocument(Buffer.from(typeof body === "string" ? body : JSON.stringify(body)), 64);
+}
+
+export function decoded(body, stream = false) {
+  return responses.decode(Readable.from([Buffer.from(body)]), { stream }, { maxBytes: 2 ** 20 });
+}
+
+export async function replyOf(output, id) {
+  for await (const event of decoded(JSON.stringify(response(output, id)))) if (event.reply) return event.reply;
 }
