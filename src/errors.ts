@@ -18,6 +18,7 @@ const STATUS = {
   upstream_invalid_reply: 502,
   upstream_truncated: 502,
   upstream_reply_too_large: 502,
+  quarantine_failed: 502,
   sentinel_failed: 503,
   sentinel_overloaded: 503,
   store_unavailable: 503,

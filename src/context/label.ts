@@ -21,20 +21,27 @@ export interface Context {
   readonly hidden?: Hidden;
 }
 
+/** Of earlier calls: `blind` if the model had read no untrusted text, `expanded` if the arguments hold hidden text. */
+export type Authorship = Map<ToolCall, "blind" | "expanded">;
+
 /** Splits a conversation into passages and labels each. Labels come from the policy, never from content. */
-export function label(conversation: Conversation, policy: Policy): Context {
+export function label(conversation: Conversation, policy: Policy, authorship?: Authorship): Context {
   const passages: Passage[] = [];
   const trustedTexts: string[] = [];
   const assumed = policy.context.assumeUntrusted || conversation.unseenInput;
   let foundUntrusted = false;
   let confidentiality: Confidentiality = "public";
   const steered = new Set<ToolCall>();
+  const hasTrustedArguments = (call: ToolCall): boolean => {
+    const author = authorship?.get(call);
+    return author ? author === "blind" : !steered.has(call) || isDictated(call, trustedTexts);
+  };
 
   for (const [position, turn] of conversation.turns.entries()) {
     if (turn.role === "assistant" && (foundUntrusted || assumed)) for (const call of turn.calls) steered.add(call);
     const found =
       turn.role === "tool"
-        ? resultPassages(turn, position, policy, (call) => !steered.has(call) || isDictated(call, trustedTexts))
+        ? resultPassages(turn, position, policy, hasTrustedArguments)
         : promptPassages(turn, position, policy);
     for (const passage of found) {
       passages.push(passage);
@@ -122,6 +129,6 @@ function promptPassages(turn: PromptTurn | AssistantTurn, position: number, poli
   return passages;
 }
 
-function moreSensitive(a: Confidentiality, b: Confidentiality): Confidentiality {
+export function moreSensitive(a: Confidentiality, b: Confidentiality): Confidentiality {
   return CONFIDENTIALITIES.indexOf(b) > CONFIDENTIALITIES.indexOf(a) ? b : a;
 }

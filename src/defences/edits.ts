@@ -4,7 +4,7 @@ import type { Turn } from "../conversation/types.js";
 import type { Edit } from "../protocols/protocol.js";
 import { redact } from "../sentinel/redact.js";
 import type { Hit } from "../sentinel/types.js";
-import { delimit, restatements, systemPromptEnd, warningTurn, withWarning } from "./prompt.js";
+import { DATA_NOT_INSTRUCTIONS, delimit, restatements, systemPromptEnd } from "./prompt.js";
 import { rewrite } from "./rewrite.js";
 import type { ScreenedText } from "./screen.js";
 
@@ -12,16 +12,18 @@ export function maliciousHits({ hits }: ScreenedText): Hit[] {
   return hits.filter((hit) => hit.level === "malicious");
 }
 
-/** What the model gets in place of a passage that is hidden from it. */
-export type StandIn = (passage: Passage) => string | undefined;
+/** What references do to the text of a request. */
+export interface Concealment {
+  /** What the model reads in place of each hidden passage. */
+  readonly shown: ReadonlyMap<Passage, string>;
+  /** Turns that are replaced whole, and so take no other edit. */
+  readonly restored: ReadonlySet<Turn>;
+  /** For the system prompt. */
+  readonly explanation: string;
+}
 
-/** The stand-ins, the redactions and the prompt defences that change or add text. `restored` turns stay as they are. */
-export function textEdits(
-  context: Context,
-  screened: readonly ScreenedText[],
-  standIn: StandIn,
-  restored?: ReadonlySet<Turn>,
-): Edit[] {
+/** The stand-ins, the redactions and the prompt defences that change or add text.  */
+export function textEdits(context: Context, screened: readonly ScreenedText[], concealment?: Concealment): Edit[] {
   const { prompt, sentinel } = context.policy;
   const redacted = sentinel.action === "redact" ? screened.filter((each) => maliciousHits(each).length > 0) : [];
 
@@ -32,13 +34,15 @@ export function textEdits(
     else edits.push(each.description.replace(redact(each.text, maliciousHits(each))));
   }
 
-  const warns = prompt.includes("data_not_instructions");
-  const warned = warns ? systemPromptEnd(context) : undefined;
-  const editable = context.passages.filter(({ turn }) => !restored?.has(turn));
+  const notes = [prompt.includes("data_not_instructions") && DATA_NOT_INSTRUCTIONS, concealment?.explanation];
+  const note = notes.filter(Boolean).join("\n\n");
+  // It joins the system prompt where it can, as many chat templates take only one.
+  const noted = note ? systemPromptEnd(context) : undefined;
+  const editable = context.passages.filter(({ turn }) => !concealment?.restored.has(turn));
   const rewritten = rewrite(editable, (passage, text) => {
-    const hidden = standIn(passage);
+    const hidden = concealment?.shown.get(passage);
     if (hidden !== undefined) return hidden;
-    if (passage === warned) return withWarning(text);
+    if (passage === noted) return `${text}\n\n${note}`;
     const hits = spans.get(passage);
     const clean = hits ? redact(text, hits) : text;
     const isData = passage.integrity === "untrusted" && /\S/.test(text);
@@ -47,7 +51,7 @@ export function textEdits(
   return [
     ...edits,
     ...rewritten,
-    ...(warns && !warned ? [warningTurn()] : []),
+    ...(note && !noted ? [{ kind: "insert-turn", role: "system", text: note } as const] : []),
     ...(prompt.includes("restate_task") ? restatements(context) : []),
   ];
 }

@@ -1,7 +1,7 @@
 import type { Context } from "../context/label.js";
-import type { Turn } from "../conversation/types.js";
+
 import { type Attempt, alertsOf } from "../defences/alerts.js";
-import { maliciousHits, type StandIn, textEdits } from "../defences/edits.js";
+import { type Concealment, maliciousHits, textEdits } from "../defences/edits.js";
 import { isRemembered, type ScreenedText, screen } from "../defences/screen.js";
 import { GatewayError } from "../errors.js";
 import { type Alerts, NO_ALERTS } from "../gate/alerts.js";
@@ -47,15 +47,12 @@ export async function screenRequest(
 
 /** How to edit a screened request. */
 export function defensiveEdits(
-  context: Context | undefined,
-  screened: readonly ScreenedText[],
-  alerts: Alerts,
+  { context, screened, alerts }: Screening,
   app: string,
-  skip: StandIn,
-  restored?: ReadonlySet<Turn>,
+  concealment?: Concealment,
 ): Edit[] {
   if (!context || context.policy.mode === "monitor") return [];
-  const edits = textEdits(context, screened, skip, restored);
+  const edits = textEdits(context, screened, concealment);
   if (context.policy.prompt.includes("remove_risky_tools") && context.untrusted) {
     const tools = foregoneTools(context, app, alerts);
     if (tools.length > 0) edits.push({ kind: "remove-tools", tools });

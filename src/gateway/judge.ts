@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { label } from "../context/label.js";
+import { type Authorship, label } from "../context/label.js";
 import type { Conversation, ToolCall } from "../conversation/types.js";
 import type { Alerts } from "../gate/alerts.js";
 import { decide, failedDecision } from "../gate/decide.js";
@@ -32,9 +32,14 @@ export interface Case {
   readonly trace: RequestTrace;
 }
 
-export function tryLabel(conversation: Conversation, policy: Policy, trace: RequestTrace): Labelled {
+export function tryLabel(
+  conversation: Conversation,
+  policy: Policy,
+  trace: RequestTrace,
+  authorship?: Authorship,
+): Labelled {
   try {
-    const context = label(conversation, policy);
+    const context = label(conversation, policy, authorship);
     trace.labelled(context.foundUntrusted);
     return context;
   } catch (error) {

@@ -9,8 +9,8 @@ export type Outcome =
   /** The reply goes out, with a notice in place of each blocked batch. */
   | { readonly kind: "release"; readonly ending: Ending }
   | { readonly kind: "refuse"; readonly error: GatewayError; readonly report: DecisionReport }
-  /** The model gets one result for each of its calls, and is asked again. */
-  | { readonly kind: "continue"; readonly results: readonly string[]; readonly report: DecisionReport };
+  /** The model gets one result for each of its calls, and is asked again. With a report, because of a block. */
+  | { readonly kind: "continue"; readonly results: readonly string[]; readonly report?: DecisionReport };
 
 type Block = Verdict<Restricted>;
 

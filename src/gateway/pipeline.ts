@@ -1,25 +1,26 @@
 import { parseJsonDocument } from "../protocols/json-document.js";
-import type { Reply, Writer } from "../protocols/protocol.js";
+import type { Edit, Reply, Step, Writer } from "../protocols/protocol.js";
+import { asker } from "./ask.js";
 import { assemble } from "./assemble.js";
-import { defensiveEdits, screenRequest } from "./defend.js";
 import type { Exchange } from "./exchange.js";
 import { checkHostedTools } from "./hosted-tools.js";
-import { judge, tryLabel } from "./judge.js";
-import { type Outcome, settle, withheldResults } from "./outcome.js";
+import type { Outcome } from "./outcome.js";
+import { answerFilter, prepare } from "./prepare.js";
 import { relayFailure } from "./relay.js";
 import { readBody } from "./request-body.js";
 import { restore } from "./restore.js";
+import { Rounds } from "./rounds.js";
 import type { Services } from "./services.js";
 
 /**
  * The way of every inspected request, whatever its protocol, streamed or not:
  *
- *     read -> restore -> label -> defend -> loop { forward -> assemble -> examine -> decide -> commit } -> write
+ *     read -> restore -> label -> defend -> loop { forward -> assemble -> expand -> examine -> decide -> commit } -> write
  *
  * Whatever is thrown ends the request through `Exchange.fail`, and no held call leaves.
  */
 export async function inspect(exchange: Exchange, path: string, services: Services): Promise<void> {
-  const { protocol, output, trace, app } = exchange;
+  const { protocol, output, trace } = exchange;
   const { limits, store } = services;
   const policy = exchange.policy();
 
@@ -31,14 +32,17 @@ export async function inspect(exchange: Exchange, path: string, services: Servic
   checkHostedTools(request, policy, exchange);
   const restored = await restore(document, request, upstream.name, exchange, store);
   const { conversation } = restored;
-  const defence = await screenRequest(tryLabel(conversation, policy, trace), policy, services, exchange);
-  const writer = protocol.writer(conversation, output);
+  const ask = asker(exchange, path, conversation, policy, limits);
+  const prepared = await prepare(conversation, policy, services, exchange, ask);
+  const filter = answerFilter(prepared, exchange);
+  const writer = protocol.writer(conversation, output, filter);
   exchange.writer = writer;
 
-  const edits = defensiveEdits(defence.context, defence.screened, defence.alerts, app, () => undefined);
-  let { context } = defence;
-  for (let retries = 0; ; retries++) {
-    const body = restored.apply(edits);
+  const transcribe = (steps: readonly Step[]): string[] => protocol.transcribe(document, steps);
+  const rounds = new Rounds({ exchange, policy, restored, prepared, filter, transcribe });
+  for (;;) {
+    const appended = rounds.past.map((round): Edit => ({ ...round, kind: "append-round" }));
+    const body = restored.apply([...prepared.edits, ...appended]);
     trace.forwarded();
     const answer = await upstream.send(exchange, { path, body });
     if (answer.status >= 300) return relayFailure(exchange, answer);
@@ -47,13 +51,9 @@ export async function inspect(exchange: Exchange, path: string, services: Servic
     trace.assembled(event);
     if (event.kind === "error") return writer.relayError(event.piece);
 
-    if (context && event.reply.unseenInput) context = { ...context, untrusted: true };
-    const batches = await judge(event.reply.choices, { context, alerts: defence.alerts, policy, app, trace });
-    const outcome = settle(batches, retries < policy.maxRetries);
-    await restored.commit?.(event.reply, withheldResults(batches));
+    const outcome = await rounds.conclude(event.reply);
     if (outcome.kind !== "continue") return finish(outcome, event.reply, writer, exchange);
-
-    edits.push({ kind: "append-round", reply: event.reply, results: outcome.results });
+    if (!outcome.report) continue;
     exchange.announce("retry", outcome.report);
     trace.retried();
   }

@@ -10,7 +10,7 @@ export async function relayFailure(exchange: Exchange, reply: UpstreamReply): Pr
     return relay(exchange, reply);
   }
   for await (const _ of reply.body) break;
-  const message = `The upstream answered ${reply.status} when it was asked to go on after a blocked call.`;
+  const message = `The upstream answered ${reply.status} when it was asked to go on from its last reply.`;
   throw new GatewayError("upstream_invalid_reply", message);
 }
 

@@ -14,7 +14,7 @@ export interface AuditEntry {
   readonly app: string;
 }
 
-const MAX_NAME = 128;
+export const MAX_NAME = 128;
 
 /** One line for each decision. Of the traffic it holds only the names of the tool and the app, and the findings. */
 export function audit(logger: Logger, { id, requestId, decision, withheld, policy, app }: AuditEntry): void {

@@ -32,7 +32,10 @@ export function createMetrics(registry: Registry, apps: readonly App[]) {
     errors: counter("errors", "Errors that the gateway itself answered with.", "app", "code"),
     crashes: counter("internal_errors", "Unexpected failures within the gateway.", "stage"),
     upstreamErrors: counter("upstream_errors", "Upstream requests that failed.", "reason"),
-    tokens: counter("tokens", "Tokens as the upstream reported them, retries included.", "app", "direction"),
+    tokens: counter("tokens", "Tokens as the upstream reported them, inner calls included.", "app", "direction"),
+    innerTokens: counter("inner_tokens", "The part of those tokens that references cost.", "app", "model", "direction"),
+    references: counter("reference_events", "Steps in the life of hidden text.", "app", "event"),
+    images: counter("answer_images", "Images in answers whose URL would carry data out.", "app", "enforced"),
     added: seconds("added_latency", "Time on an inspected request, less the upstream's.", ADDED_BUCKETS),
     upstream: seconds("upstream_latency", "From forwarding an inspected request to its whole reply.", UPSTREAM_BUCKETS),
     hits: counter(

@@ -1,13 +1,18 @@
 import { randomUUID } from "node:crypto";
 import type { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
+import type { Counter } from "prom-client";
 import type { GatewayError } from "../errors.js";
 import { type Decision, withholds } from "../gate/decision.js";
+import { inert } from "../gate/inert.js";
 import type { Policy } from "../policy/policy.js";
-import type { ReplyEvent } from "../protocols/protocol.js";
-import { audit } from "./audit.js";
+import type { ReplyEvent, Usage } from "../protocols/protocol.js";
+import type { ReferenceEvent } from "../references/events.js";
+import { audit, MAX_NAME } from "./audit.js";
 import type { Metrics } from "./metrics.js";
 import { SentinelTrace } from "./sentinel-trace.js";
+
+const MAX_IDS = 100;
 
 /** Turns what happens to one request into metrics and log lines. */
 export class RequestTrace {
@@ -18,6 +23,7 @@ export class RequestTrace {
   private receivedAt = 0;
   private forwardedAt = 0;
   private upstreamMs = 0;
+  private waiting = 0;
 
   constructor(
     private readonly route: string,
@@ -53,9 +59,48 @@ export class RequestTrace {
     this.upstreamMs += ms;
     this.metrics.upstream.observe(ms / 1000);
     if (event.kind === "error") this.metrics.upstreamErrors.inc({ reason: "error_in_reply" });
-    if (event.kind !== "reply" || !event.reply.usage) return;
-    this.countTokens("input", event.reply.usage.inputTokens);
-    this.countTokens("output", event.reply.usage.outputTokens);
+    if (event.kind === "reply") this.countTokens(this.metrics.tokens, {}, event.reply.usage);
+  }
+
+  /** Keeps the time in which any of these calls is under way out of the gateway's own latency. */
+  async awaitUpstream<T>(call: () => Promise<T>): Promise<T> {
+    if (this.waiting++ === 0) this.upstreamMs -= performance.now();
+    try {
+      return await call();
+    } finally {
+      if (--this.waiting === 0) this.upstreamMs += performance.now();
+    }
+  }
+
+  /** A call that the client never sees. The planner's are already in the total. */
+  spent(model: "planner" | "quarantine", usage: Usage | undefined): void {
+    this.countTokens(this.metrics.innerTokens, { model }, usage);
+    if (model === "quarantine") this.countTokens(this.metrics.tokens, {}, usage);
+  }
+
+  reference({ event, variables, derived, tool }: ReferenceEvent): void {
+    this.metrics.references.inc({ app: this.app, event });
+    this.logger.info(
+      {
+        event,
+        request_id: this.id,
+        app: this.app,
+        tool: tool && inert(tool, MAX_NAME),
+        count: variables.length,
+        variables: variables.slice(0, MAX_IDS).map((id) => inert(id, MAX_NAME)),
+        derived,
+      },
+      event.replace("_", " "),
+    );
+  }
+
+  imageFound(host: string, { mode }: Policy): void {
+    const enforced = mode === "enforce";
+    this.metrics.images.inc({ app: this.app, enforced: String(enforced) });
+    this.logger.warn(
+      { event: "image_defused", request_id: this.id, app: this.app, host: inert(host, MAX_NAME), enforced },
+      enforced ? "defused an image" : "would defuse an image",
+    );
   }
 
   decided(batch: readonly { id: string; decision: Decision }[], policy: Policy, app: string): void {
@@ -114,7 +159,9 @@ export class RequestTrace {
   }
 
   /** A counter throws on a negative or infinite step, and the upstream chooses the number. */
-  private countTokens(direction: "input" | "output", count: number): void {
-    if (Number.isSafeInteger(count) && count > 0) this.metrics.tokens.inc({ app: this.app, direction }, count);
+  private countTokens(counter: Counter, labels: Record<string, string>, usage: Usage | undefined): void {
+    for (const [direction, count = 0] of Object.entries({ input: usage?.inputTokens, output: usage?.outputTokens })) {
+      if (Number.isSafeInteger(count) && count > 0) counter.inc({ ...labels, app: this.app, direction }, count);
+    }
   }
 }

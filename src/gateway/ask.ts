@@ -1,0 +1,43 @@
+import type { Conversation } from "../conversation/types.js";
+import { GatewayError } from "../errors.js";
+import type { Policy } from "../policy/policy.js";
+import type { Ask } from "../references/ask.js";
+import type { Exchange } from "./exchange.js";
+import type { Limits } from "./limits.js";
+
+/** Reaches the quarantined model by the request's own protocol and key. Its reply never goes to the client. */
+export function asker(
+  exchange: Exchange,
+  path: string,
+  conversation: Conversation,
+  policy: Policy,
+  limits: Limits,
+): Ask {
+  const { protocol, trace } = exchange;
+  const model = policy.references.model ?? conversation.model;
+  const question = { model, stream: false, turns: [], tools: [], structuredOutput: false, unseenInput: false };
+
+  return (system, user) =>
+    trace.awaitUpstream(async () => {
+      const body = protocol.ask({ model, system, user });
+      const answer = await exchange.upstreamFor(model).send(exchange, { path, body });
+      // The upstream's own message is not passed on: it may quote hidden text, and an app may show it to the model.
+      if (answer.status >= 300) {
+        for await (const _ of answer.body) break;
+        throw failure(`answered ${answer.status}`);
+      }
+      for await (const event of protocol.decode(answer.body, question, { maxBytes: limits.maxReplyBytes })) {
+        if (event.kind !== "reply") continue;
+        trace.spent("quarantine", event.reply.usage);
+        return event.reply.choices[0]?.text ?? "";
+      }
+      throw failure("reported an error");
+    });
+}
+
+function failure(what: string): GatewayError {
+  return new GatewayError(
+    "quarantine_failed",
+    `The upstream ${what} when Firebreak called the quarantined model. Check references.model, and the size of the hidden text.`,
+  );
+}

@@ -1,0 +1,104 @@
+import type { Context } from "../context/label.js";
+import { GatewayError } from "../errors.js";
+import { withholds } from "../gate/decision.js";
+import type { Policy } from "../policy/policy.js";
+import type { Ending, Reply, Restored, Step, TextFilter } from "../protocols/protocol.js";
+import { type Round, recordOf } from "../references/record.js";
+import type { Expanded } from "../references/references.js";
+import type { Exchange } from "./exchange.js";
+import { type Batch, judge } from "./judge.js";
+import { type Outcome, settle, withheldResults } from "./outcome.js";
+import type { Prepared } from "./prepare.js";
+
+export interface Setting {
+  readonly exchange: Exchange;
+  readonly policy: Policy;
+  readonly restored: Restored;
+  readonly prepared: Prepared;
+  readonly filter?: () => TextFilter;
+  transcribe(steps: readonly Step[]): string[];
+}
+
+/** The upstream replies that make up one answer. */
+export class Rounds {
+  /** Those that the gateway answered itself, and that the client never sees. */
+  readonly past: Round[] = [];
+  #context: Context | undefined;
+  #retries = 0;
+
+  constructor(private readonly setting: Setting) {
+    this.#context = setting.prepared.context;
+  }
+
+  /** Expands, examines, decides and commits one reply. Nothing of it may be released before this returns. */
+  async conclude(reply: Reply): Promise<Outcome> {
+    const { prepared, restored, exchange } = this.setting;
+    const references = prepared.hiding?.references;
+    const own = await references?.intercept(reply);
+    const inspected = references?.toolbox.inspected;
+    if (this.#context && (reply.unseenInput || inspected)) this.#context = { ...this.#context, untrusted: true };
+
+    const expanded = own ? undefined : references?.expand(reply);
+    const { outcome, withheld } = own
+      ? { outcome: ownOutcome(reply, own.results, own.notice), withheld: own.results }
+      : await this.#judge(reply, expanded);
+    await restored.commit?.(inspected ? { ...reply, unseenInput: true } : reply, withheld);
+    if (outcome.kind === "refuse") return outcome;
+    if (outcome.kind === "continue") {
+      this.past.push({ kind: "round", reply, results: outcome.results });
+      if (own) exchange.trace.spent("planner", reply.usage);
+      return outcome;
+    }
+    await this.#record(reply, outcome.ending, expanded);
+    return { kind: "release", ending: { ...outcome.ending, arguments: expanded?.arguments } };
+  }
+
+  async #judge(reply: Reply, expanded?: Expanded): Promise<{ outcome: Outcome; withheld: readonly string[] }> {
+    const { prepared, policy, exchange } = this.setting;
+    const { app, trace } = exchange;
+    const context = this.#context && expanded ? { ...this.#context, hidden: expanded.hidden } : this.#context;
+    const batches = await judge((expanded ?? reply).choices, { context, alerts: prepared.alerts, policy, app, trace });
+    if (expanded) this.#reportExpansions(expanded, batches);
+    const outcome = settle(batches, this.#retries < policy.maxRetries);
+    if (outcome.kind === "continue") this.#retries++;
+    return { outcome, withheld: withheldResults(batches) };
+  }
+
+  #reportExpansions({ choices, ids }: Expanded, batches: readonly Batch[]): void {
+    for (const [position, { calls }] of choices.entries()) {
+      const blocked = batches[position]?.verdicts.some(({ decision }) => withholds(decision));
+      for (const call of calls) {
+        const variables = ids.get(call);
+        const event = blocked ? "content_blocked" : "content_expanded";
+        if (variables) this.setting.exchange.trace.reference({ event, variables, tool: call.name });
+      }
+    }
+  }
+
+  async #record(reply: Reply, { notices }: Ending, expanded?: Expanded): Promise<void> {
+    const { prepared, filter, transcribe, exchange } = this.setting;
+    if (!prepared.hiding || !filter) return;
+    const { references, ledger, preceding } = prepared.hiding;
+    const exposed = this.#context?.untrusted ?? true;
+    const writes = reply.choices.map((choice, position) => {
+      const turn = { choice, expanded: expanded?.choices[position] ?? choice, notice: notices.get(choice.index) };
+      const { record, copies } = recordOf(
+        { ...turn, rounds: this.past, reply, exposed, filter, transcribe },
+        references,
+      );
+      return ledger.write(preceding, copies, record);
+    });
+    try {
+      await Promise.all(writes);
+    } catch (error) {
+      // A turn from before any hidden text is harmless without its record.
+      if (references.hidesText || !(error instanceof GatewayError)) throw error;
+      exchange.trace.degraded(error);
+    }
+  }
+}
+
+function ownOutcome({ choices }: Reply, results: readonly string[], notice?: string): Outcome {
+  if (notice === undefined) return { kind: "continue", results };
+  return { kind: "release", ending: { notices: new Map(choices.map(({ index }) => [index, notice])) } };
+}
