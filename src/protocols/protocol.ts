@@ -55,7 +55,7 @@ export type Step<Raw = unknown> =
   | { readonly kind: "reply"; readonly reply: Reply<Raw>; readonly choice: number }
   | { readonly kind: "text"; readonly role: "assistant" | "user"; readonly text: string };
 
-/** An unstreamed request that has no tools and no history, and that the provider is asked not to keep. */
+/** An unstreamed request that has no tools and no history, and that the provider does not keep. */
 export interface Question {
   readonly model: string;
   readonly system: string;

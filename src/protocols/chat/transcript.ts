@@ -26,7 +26,7 @@ export function ask({ model, system, user }: Question): Uint8Array {
     { role: "system", content: system },
     { role: "user", content: user },
   ];
-  return Buffer.from(JSON.stringify({ model, messages, store: false }));
+  return Buffer.from(JSON.stringify({ model, messages }));
 }
 
 export function textMessage(role: string, content: string): string {

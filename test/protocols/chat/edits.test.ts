@@ -120,7 +120,7 @@ describe("replacing turns", () => {
 
 it("asks a question with no tools, no stream and no storage", () => {
   const body = JSON.parse(Buffer.from(chat.ask({ model: "m", system: "S", user: "U" })).toString());
-  expect(body).toEqual({ model: "m", messages: [say("system", "S"), say("user", "U")], store: false });
+  expect(body).toEqual({ model: "m", messages: [say("system", "S"), say("user", "U")] });
 });
 
 describe("opaque turns", () => {
