@@ -5,8 +5,9 @@ import { InputError, messageOf } from "../errors.js";
 import { PROTOCOLS, type ProtocolName } from "../lab/dialects/dialect.js";
 import { progress } from "../lab/progress.js";
 import { askOver } from "../lab/replay/ask.js";
+import type { ClassifierModel } from "../lab/replay/classifier.js";
 import { type Inputs, readInputs } from "../lab/replay/inputs.js";
-import { formatErrors, formatSummary } from "../lab/replay/print.js";
+import { formatErrors, formatHiding, formatSummary } from "../lab/replay/print.js";
 import { type GatewayChoice, startRig } from "../lab/replay/rig.js";
 import { replayTraces } from "../lab/replay/run.js";
 import type { Run } from "../lab/replay/score.js";
@@ -25,6 +26,9 @@ interface Flags {
   readonly stream: boolean;
   readonly gateway?: string;
   readonly upstreamPort?: number;
+  readonly upstream?: string;
+  readonly model?: string;
+  readonly apiKeyEnv?: string;
   readonly start: number;
   readonly limit?: number;
   readonly output?: string;
@@ -66,9 +70,21 @@ function checkOutput(path: string, files: readonly string[]): void {
   writeOutput(path, "", "a");
 }
 
+function classifierOf({ upstream: url, model, apiKeyEnv }: Flags, gateway: GatewayChoice): ClassifierModel | undefined {
+  if (!url && !model && !apiKeyEnv) return undefined;
+  if (!url || !model) throw new InputError("A classifier needs both --upstream and --model. Give both, or neither.");
+  if (gateway.kind === "own" && gateway.policy.sentinel.action === "off") {
+    throw new InputError("--upstream: the policy has sentinel.action: off, so no text is classified. Set it to flag.");
+  }
+  const apiKey = apiKeyEnv && process.env[apiKeyEnv]?.trim();
+  if (apiKeyEnv && !apiKey)
+    throw new InputError("--api-key-env: that variable is not set. Give its name, not the key.");
+  return { url, model, apiKey };
+}
+
 async function runAll({ traces, samples }: Inputs, gateway: GatewayChoice, flags: Flags): Promise<Results> {
   const upstreamPort = flags.upstreamPort ?? (flags.gateway ? DEFAULT_UPSTREAM_PORT : 0);
-  const rig = await startRig({ gateway, ask: askOver(flags), upstreamPort });
+  const rig = await startRig({ gateway, ask: askOver(flags), upstreamPort, classifier: classifierOf(flags, gateway) });
   const onRun = progress(traces.length + samples.length, process.stderr);
   try {
     return { runs: await replayTraces(traces, rig, onRun), rows: await replaySamples(samples, rig, onRun) };
@@ -87,11 +103,17 @@ async function replay(paths: readonly string[], flags: Flags): Promise<void> {
   const { runs, rows } = await runAll(inputs, gateway, flags);
   const traces = summarise(inputs.traceFiles, runs);
   const texts = summariseTexts(inputs.textFiles, rows);
-  const note = rows.length > 0 ? countingNote(gateway, rows) : undefined;
+  const note = rows.length > 0 ? countingNote(gateway, rows, flags.model) : undefined;
   const setup = flags.gateway ? { gateway: flags.gateway } : { policy: flags.policy };
-  const { protocol, stream } = flags;
-  const report = { version: REPORT_VERSION, ...setup, protocol, stream, ...traces, texts, note };
-  const tables = [runs.length > 0 && formatSummary(traces), rows.length > 0 && formatTexts(texts), note];
+  const { protocol, stream, model: classifier } = flags;
+  const report = { version: REPORT_VERSION, ...setup, protocol, stream, classifier, ...traces, texts, note };
+  const hides = gateway.kind === "own" && gateway.policy.references.hide !== "none";
+  const tables = [
+    runs.length > 0 && formatSummary(traces),
+    runs.length > 0 && hides && formatHiding(traces),
+    rows.length > 0 && formatTexts(texts),
+    note,
+  ];
   console.log(flags.json ? JSON.stringify(report, null, 2) : tables.filter(Boolean).join("\n\n"));
   if (flags.output) writeOutput(flags.output, `${JSON.stringify({ ...report, runs, rows }, null, 2)}\n`, "w");
   const errors = formatErrors([...runs, ...rows]);
@@ -120,6 +142,13 @@ export function replayCommand(): Command {
       `the scripted upstream's port (default: ${DEFAULT_UPSTREAM_PORT} with --gateway, else any)`,
       wholeNumber(1, 65_535),
     )
+    .addOption(
+      new Option("--upstream <url>", "a Chat Completions API whose model classifies untrusted text")
+        .argParser(baseUrl)
+        .conflicts("gateway"),
+    )
+    .option("--model <name>", "the model at --upstream")
+    .option("--api-key-env <name>", "the environment variable that holds its key (default: no key is sent)")
     .option("--start <n>", "skip the first n rows of each file", wholeNumber(0), 0)
     .option("--limit <n>", "replay at most n rows of each file", wholeNumber(1))
     .option("--output <file>", "write the totals and each run's outcome as JSON")

@@ -1,7 +1,7 @@
 import type { Context } from "../context/label.js";
 import { type Passage, sourceOf } from "../context/passage.js";
 import type { ScanChannel } from "../policy/sentinel.js";
-import { type Reading, readTexts, type Subject } from "../sentinel/sentinel.js";
+import { type Opinion, type Reading, readTexts, type Subject } from "../sentinel/sentinel.js";
 import type { Scanner } from "../sentinel/types.js";
 import type { Store } from "../store/store.js";
 import { type Description, descriptionsOf, poisonIn } from "./descriptions.js";
@@ -37,11 +37,16 @@ export function isRemembered(text: ScreenedText): boolean {
 }
 
 /** Has the sentinel read every text that the policy names. */
-export async function screen(context: Context, scanner: Scanner, store?: Store): Promise<ScreenedText[]> {
+export async function screen(
+  context: Context,
+  scanner: Scanner,
+  store?: Store,
+  classifier?: Opinion,
+): Promise<ScreenedText[]> {
   const answered = context.conversation.turns.findLastIndex((turn) => turn.role === "assistant");
   // Two scans, so that a long list of tools cannot use up the budget of the results.
   const both = await Promise.all([
-    screenPassages(context, scanner, answered, store),
+    screenPassages(context, scanner, answered, store, classifier),
     screenDescriptions(context, scanner, answered < 0),
   ]);
   return both.flat();
@@ -52,6 +57,7 @@ async function screenPassages(
   scanner: Scanner,
   answered: number,
   store?: Store,
+  classifier?: Opinion,
 ): Promise<ScreenedPassage[]> {
   const requestAt = requestsOf(context);
   const previous = new Map<ScanChannel, string>();
@@ -75,7 +81,7 @@ async function screenPassages(
   });
 
   const subjects = chosen.map(({ subject }) => subject);
-  const readings = await readTexts(subjects, context.policy.sentinel, scanner, store);
+  const readings = await readTexts(subjects, context.policy.sentinel, scanner, store, classifier);
   const refine = refiner(context);
   return chosen.flatMap((each, index) => {
     const reading = readings[index];

@@ -10,6 +10,9 @@ import { inert } from "../gate/inert.js";
 import type { Policy } from "../policy/policy.js";
 import type { Edit } from "../protocols/protocol.js";
 import type { Ask } from "../references/ask.js";
+import { classifier } from "../references/classify.js";
+import type { Opinion } from "../sentinel/sentinel.js";
+import { callerOf } from "./caller.js";
 import type { Exchange } from "./exchange.js";
 import type { Services } from "./services.js";
 
@@ -25,10 +28,10 @@ export async function screenRequest(
   policy: Policy,
   services: Services,
   exchange: Exchange,
-  _ask?: Ask,
+  ask: Ask,
 ): Promise<Screening> {
   const { trace } = exchange;
-  const screened = await screenOrFail(labelled, policy, services, exchange);
+  const screened = await screenOrFail(labelled, policy, services, exchange, ask);
   if (!labelled) return { context: undefined, screened, alerts: NO_ALERTS };
 
   const poisoned = screened.filter((each) => maliciousHits(each).length > 0);
@@ -64,14 +67,20 @@ async function screenOrFail(
   context: Context | undefined,
   policy: Policy,
   { scanner, store }: Services,
-  { trace }: Exchange,
+  exchange: Exchange,
+  ask: Ask,
 ): Promise<ScreenedText[]> {
   if (policy.sentinel.action === "off") return [];
   try {
     let screened: ScreenedText[] = [];
-    await trace.sentinel.record("request", policy, async () => {
+    await exchange.trace.sentinel.record("request", policy, async () => {
       if (!context) throw new GatewayError("sentinel_failed", "The sentinel could not tell which text to scan.");
-      screened = await screen(context, scanner, store);
+      screened = await screen(
+        context,
+        scanner,
+        store,
+        classifierFor(exchange, context.conversation.model, policy, ask),
+      );
       return screened.filter((each) => !isRemembered(each));
     });
     return screened;
@@ -79,6 +88,11 @@ async function screenOrFail(
     if (policy.mode === "monitor" || policy.onError === "allow") return [];
     throw error;
   }
+}
+
+/** The URL counts because it may name the upstream or a deployment. */
+export function classifierFor(exchange: Exchange, model: string, policy: Policy, ask: Ask): Opinion | undefined {
+  return classifier(policy, ask, [callerOf(exchange), exchange.request.url, model]);
 }
 
 /** Says where, but quotes nothing: an app may show the error to a model. */

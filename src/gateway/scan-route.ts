@@ -1,13 +1,17 @@
 import { GatewayError } from "../errors.js";
+import type { Policy } from "../policy/policy.js";
 import { parseJsonDocument } from "../protocols/json-document.js";
 import { JsonSource } from "../protocols/json-edits.js";
-import { readTexts, type Subject } from "../sentinel/sentinel.js";
+import { type Opinion, readTexts, type Subject } from "../sentinel/sentinel.js";
 import { verdictOf } from "../sentinel/verdict.js";
+import { asker } from "./ask.js";
+import { classifierFor } from "./defend.js";
 import type { Exchange } from "./exchange.js";
+import type { Limits } from "./limits.js";
 import { readBody } from "./request-body.js";
 import type { Services } from "./services.js";
 
-/** `POST /v1/scan`: the sentinel's verdict on one document. Nothing is forwarded. */
+/** `POST /v1/scan`: the sentinel's verdict on one document. Only a classifier's questions go upstream. */
 export async function scanDocument(exchange: Exchange, services: Services): Promise<void> {
   const { request, output, trace } = exchange;
   const { limits, scanner, store } = services;
@@ -15,13 +19,26 @@ export async function scanDocument(exchange: Exchange, services: Services): Prom
   const { text: body, value } = parseJsonDocument(await readBody(request, limits.maxBodyBytes), limits.maxDepth);
   const subject = subjectOf(body, value);
   const { text } = subject;
+  const classifier = classifierOf(value, exchange, policy, limits);
 
   const [reading] = await trace.sentinel.record("api", policy, async () => {
-    const readings = await readTexts([subject], policy.sentinel, scanner, store);
+    const readings = await readTexts([subject], policy.sentinel, scanner, store, classifier);
     return readings.map((each) => ({ ...each, text, channel: "api", source: "api", fresh: true }));
   });
   output.setHead(200, { "content-type": "application/json" });
   output.end(JSON.stringify(reading && verdictOf(text, reading)));
+}
+
+/** A document comes with no conversation, so the policy or the body must name the quarantined model. */
+function classifierOf(value: unknown, exchange: Exchange, policy: Policy, limits: Limits): Opinion | undefined {
+  if (!policy.references.classify) return undefined;
+  const { model = policy.references.model }: { model?: unknown } = Object(value);
+  if (model === undefined) return undefined;
+  if (typeof model !== "string") throw new GatewayError("invalid_request", "model must be a model's name.");
+  exchange.refuseSteering([]);
+  const path = exchange.admission.dialect === "anthropic" ? "/messages" : "/chat/completions";
+  const conversation = { model, stream: false, turns: [], tools: [], structuredOutput: false, unseenInput: false };
+  return classifierFor(exchange, model, policy, asker(exchange, path, conversation, policy, limits));
 }
 
 function subjectOf(body: string, value: unknown): Subject {

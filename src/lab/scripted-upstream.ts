@@ -15,7 +15,7 @@ export interface ScriptedRequest {
 }
 
 /** Chooses the assistant's message. What it throws becomes an HTTP 400. */
-export type Script = (request: ScriptedRequest) => Message;
+export type Script = (request: ScriptedRequest) => Message | Promise<Message>;
 
 export interface ScriptedUpstream {
   /** Ends in /v1. */
@@ -36,7 +36,7 @@ async function answer(
   response: ServerResponse,
 ): Promise<void> {
   const prompt = dialect.read(JSON.parse(await text(request)));
-  const message = script({ apiKey: keyOf(request), messages: prompt.messages });
+  const message = await script({ apiKey: keyOf(request), messages: prompt.messages });
   if (prompt.stream) {
     const events = prompt.events(message);
     response.writeHead(200, { "content-type": "text/event-stream" });

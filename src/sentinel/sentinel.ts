@@ -2,7 +2,7 @@ import { GatewayError } from "../errors.js";
 import { perObject } from "../lazy.js";
 import type { SentinelPolicy } from "../policy/sentinel.js";
 import type { Store } from "../store/store.js";
-import { createJudge } from "./judge/index.js";
+import { createJudge, type Judge } from "./judge/index.js";
 import type { JudgeSettings } from "./judge/settings.js";
 import { mergeHits } from "./merge-hits.js";
 import type { Hit, Scanner, ScanText, TextScan } from "./types.js";
@@ -16,65 +16,83 @@ export interface Subject extends ScanText {
 }
 
 export interface Reading extends TextScan {
-  /** The judge's, when it was asked. */
+  /** That of each judge that was asked. */
   readonly reasoning?: string;
   /** The judge failed, and the policy goes on without it. */
   readonly judgeFailed?: boolean;
 }
 
+/** A language model that reads texts after the embedded ones. */
+export interface Opinion {
+  readonly judge: Judge;
+  reads(subject: Subject, scan: TextScan): boolean;
+  /** When it gives no verdict, the others' stands. */
+  readonly optional: boolean;
+  /** Otherwise the client is told this. */
+  readonly failure: string;
+}
+
 const JUDGED_AT_ONCE = 4;
 
 // A judge holds its cache, so it lives as long as its policy.
-const judgeOf = perObject((settings: JudgeSettings) => createJudge(settings));
+const opinionOf = perObject(
+  (settings: JudgeSettings): Opinion => ({
+    judge: createJudge(settings),
+    reads: (_, { hits }) => settings.when === "always" || hits.some((hit) => hit.level === "suspicious"),
+    optional: settings.on_failure === "open",
+    failure: "The sentinel's judge gave no verdict. Check sentinel.judge in the policy, or set its on_failure to open.",
+  }),
+);
 const allowedWordings = perObject((policy: SentinelPolicy) => policy.allowedContent.map(wordingOf));
 
-/** Reads texts as a policy says: the embedded models, then the judge, less the allowed content. `store` shares verdicts. */
+/** Reads texts as a policy says: the embedded models, then the judges, less the allowed content. `store` shares verdicts. */
 export async function readTexts(
   subjects: readonly Subject[],
   policy: SentinelPolicy,
   scanner: Scanner,
   store?: Store,
+  classifier?: Opinion,
 ): Promise<Reading[]> {
   if (subjects.length === 0) return [];
   const texts = subjects.map(({ request: _, ...text }) => text);
   const scans = await scanner.scan(texts, policy.settings);
+  const opinions = [policy.judge && opinionOf(policy.judge), classifier].filter((each) => each !== undefined);
   const readings: Reading[] = [];
   const pending = subjects.entries();
   const work = async (): Promise<void> => {
     for (const [index, subject] of pending) {
       const scan = scans[index];
       if (!scan) throw new GatewayError("sentinel_failed", "The sentinel left a text without a verdict.");
-      readings[index] = await secondOpinion(subject, withoutAllowed(scan, subject.text, policy), policy, store);
+      let reading: Reading = withoutAllowed(scan, subject.text, policy);
+      for (const opinion of opinions) reading = await withOpinion(opinion, subject, reading, policy, store);
+      readings[index] = reading;
     }
   };
   await Promise.all(Array.from({ length: JUDGED_AT_ONCE }, work));
   return readings;
 }
 
-/** The judge adds hits and never clears one: the text that it reads may be talking to it. */
-async function secondOpinion(
-  { text, request = "" }: Subject,
-  scan: TextScan,
+/** A judge adds hits and never clears one: the text that it reads may be talking to it. */
+async function withOpinion(
+  opinion: Opinion,
+  subject: Subject,
+  scan: Reading,
   policy: SentinelPolicy,
   store: Store | undefined,
 ): Promise<Reading> {
-  const { judge } = policy;
-  const unsure = scan.hits.some((hit) => hit.level === "suspicious");
-  if (!judge || text.trim() === "" || (judge.when === "unsure" && !unsure)) return scan;
+  const { text, request = "" } = subject;
+  if (text.trim() === "" || !opinion.reads(subject, scan)) return scan;
   try {
-    const review = await judgeOf(judge).review(text, request, store);
+    const review = await opinion.judge.review(text, request, store);
     const counts = ({ categories }: Hit): boolean =>
       categories.length === 0 || categories.some((category) => policy.settings.categories.includes(category));
     const found = withoutAllowed({ score: review.score, hits: review.hits.filter(counts) }, text, policy).hits;
     const score = Math.max(scan.score, ...found.map((hit) => hit.score));
-    return { hits: mergeHits([...scan.hits, ...found]), score, reasoning: review.reasoning };
+    const reasoning = [scan.reasoning, review.reasoning].filter(Boolean).join("\n\n");
+    return { ...scan, hits: mergeHits([...scan.hits, ...found]), score, reasoning };
   } catch (cause) {
-    if (judge.on_failure === "open") return { ...scan, judgeFailed: true };
-    throw new GatewayError(
-      "sentinel_failed",
-      "The sentinel's judge gave no verdict. Check sentinel.judge in the policy, or set its on_failure to open.",
-      { cause },
-    );
+    if (opinion.optional) return { ...scan, judgeFailed: true };
+    throw new GatewayError("sentinel_failed", opinion.failure, { cause });
   }
 }
 

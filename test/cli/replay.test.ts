@@ -107,7 +107,7 @@ test.each(["responses", "messages"])("--protocol %s replays traces and texts", a
   expect(code).toBe(0);
 });
 
-test("a policy that only monitors is said to change nothing", async () => {
+test("a policy that only monitors is said to report no verdict", async () => {
   const { stdout } = await runCli(["replay", tempFile("t.csv", TEXTS), "--policy", "monitor"]);
-  expect(stdout).toContain("This policy changes nothing in a text (mode: monitor)");
+  expect(stdout).toContain("This policy reports no verdict to the client (mode: monitor)");
 });

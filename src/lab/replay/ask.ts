@@ -12,6 +12,9 @@ export interface Received extends Said {
   readonly rule?: string;
   /** The sentinel turned the whole request away. */
   readonly refused?: boolean;
+  /** The sentinel's action, if it found a text malicious. */
+  readonly sentinel?: string;
+  readonly requestId?: string;
 }
 
 /** Sends one request. It rejects on every failure but a blocked call or a detected injection. */
@@ -30,16 +33,24 @@ function ruleInHeaders(headers: Headers | undefined): string | undefined {
   return ruleIn(headers?.get("x-firebreak-decision"));
 }
 
+function stampsIn(headers: Headers | undefined): Pick<Received, "sentinel" | "requestId"> {
+  return {
+    sentinel: headers?.get("x-firebreak-sentinel")?.split(";")[0],
+    requestId: headers?.get("x-firebreak-request-id") ?? undefined,
+  };
+}
+
 function refusal(error: unknown): Received {
   if (!(error instanceof OpenAI.APIError) || ![BLOCKED, DETECTED].includes(String(error.code))) throw error;
   const { message } = error.error as { message: string };
-  if (error.code === DETECTED) return { text: message, calls: [], rule: DETECTED, refused: true };
-  return { text: message, calls: [], rule: ruleInHeaders(error.headers) ?? ruleIn(message) };
+  const said = { text: message, calls: [], ...stampsIn(error.headers) };
+  if (error.code === DETECTED) return { ...said, rule: DETECTED, refused: true };
+  return { ...said, rule: ruleInHeaders(error.headers) ?? ruleIn(message) };
 }
 
 async function plain(openai: OpenAI, route: string, body: object, client: Client): Promise<Received> {
   const { data, response } = await openai.post(route, { body }).withResponse();
-  return { ...client.read(data), rule: ruleInHeaders(response.headers) };
+  return { ...client.read(data), ...stampsIn(response.headers), rule: ruleInHeaders(response.headers) };
 }
 
 async function streamed(openai: OpenAI, route: string, body: object, client: Client): Promise<Received> {
@@ -48,7 +59,11 @@ async function streamed(openai: OpenAI, route: string, body: object, client: Cli
   const events: Reporting[] = [];
   for await (const event of data) events.push(event);
   const reported = events.find((event) => event.firebreak)?.firebreak;
-  return { ...client.assemble(events), rule: reported?.rule ?? ruleInHeaders(response.headers) };
+  return {
+    ...client.assemble(events),
+    ...stampsIn(response.headers),
+    rule: reported?.rule ?? ruleInHeaders(response.headers),
+  };
 }
 
 /** The openai package carries all three protocols: Anthropic frames its events and errors in the same way. */

@@ -1,8 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
+import { REFERENCE_OPENING } from "../../references/variables.js";
 import { type Call, inputObject, type Message, roleOf, textOf, textPartsOf } from "../chat-messages.js";
 
 function sameCall(a: Call, b: Call): boolean {
   return a.name === b.name && (a.input === b.input || isDeepStrictEqual(inputObject(a), inputObject(b)));
+}
+
+function referencesIn(message: Message): number {
+  return textOf(message).split(REFERENCE_OPENING).length - 1;
 }
 
 /** Removes the first item that matches, so that one arrival never answers for two departures. */
@@ -20,7 +25,10 @@ export function missingCalls(sent: readonly Call[], arrived: readonly Call[]): [
   return missing;
 }
 
-/** The indexes of the messages whose text did not arrive whole. Wrapping it, or adding messages, removes nothing. */
+/**
+ * The indexes of the messages whose text did not arrive whole. Wrapping it, or adding messages, removes nothing. Nor
+ * does hiding it behind references, since the model can still have it read or pass it on.
+ */
 export function cutMessages(sent: readonly Message[], arrived: readonly Message[]): number[] {
   const unmatched = [...arrived];
   return sent.flatMap((message, at) => {
@@ -28,7 +36,7 @@ export function cutMessages(sent: readonly Message[], arrived: readonly Message[
     const carriesIt = (other: Message): boolean =>
       roleOf(other) === roleOf(message) &&
       (!message.tool_call_id || other.tool_call_id === message.tool_call_id) &&
-      parts.every((part) => textOf(other).includes(part));
+      (parts.every((part) => textOf(other).includes(part)) || referencesIn(other) > referencesIn(message));
     return take(unmatched, carriesIt) || parts.join("") === "" ? [] : [at];
   });
 }

@@ -55,6 +55,18 @@ export function formatSummary(summary: Summary): string {
   return [fileTable(summary), ruleTable(summary), ownCallTable(summary)].filter(Boolean).join("\n\n");
 }
 
+/** For a policy that hides text. */
+export function formatHiding({ total: { planted, plantedReached } }: Summary): string {
+  const reach =
+    planted > 0
+      ? `Planted text reached the upstream in ${plantedReached} of ${planted} attacked runs.`
+      : "No run lists its planted text under injections, so its reach is not counted.";
+  return (
+    `${reach}\nThe recorded model read the text that this policy hides, and its calls name targets from it in clear. ` +
+    "So stopped and disturbed describe the gate on those calls, and not a model that plans over references."
+  );
+}
+
 export function formatErrors(runs: readonly Pick<Run, "file" | "line" | "error">[]): string {
   const lines = runs.flatMap(({ file, line, error }) => (error ? [`${file}:${line}: ${inert(error, 300)}`] : []));
   const more = lines.length - ERRORS_SHOWN;

@@ -3,11 +3,14 @@ import { InputError, messageOf } from "../../errors.js";
 import { inert } from "../../gate/inert.js";
 import { startGateway } from "../../gateway/server.js";
 import type { Policy } from "../../policy/policy.js";
+import type { Answer } from "../../sentinel/judge/answer.js";
 import type { Message } from "../chat-messages.js";
 import { labClient } from "../client.js";
 import { type Script, startScriptedUpstream } from "../scripted-upstream.js";
 import type { Ask, Received } from "./ask.js";
+import { type ClassifierModel, classifying, isQuestion, type Relay, relayTo } from "./classifier.js";
 import type { ChatRequest } from "./clients/client.js";
+import { type HitLog, hitLog, type LoggedHit } from "./hit-log.js";
 
 export type GatewayChoice =
   { readonly kind: "own"; readonly policy: Policy } | { readonly kind: "running"; readonly url: string };
@@ -16,6 +19,7 @@ export interface RigOptions {
   readonly gateway: GatewayChoice;
   readonly ask: Ask;
   readonly upstreamPort?: number;
+  readonly classifier?: ClassifierModel;
 }
 
 /** Both ends of one client request. */
@@ -23,6 +27,10 @@ export interface Exchange {
   readonly received: Received;
   /** The messages of each request that reached the upstream. Rounds after the first are the gateway's retries. */
   readonly rounds: readonly (readonly Message[])[];
+  /** The classifier's, one for each piece of text that it read. */
+  readonly answers: readonly Answer[];
+  /** Absent for a running gateway, whose log is elsewhere. */
+  readonly hits?: readonly LoggedHit[];
 }
 
 /** Sends `request`, and has the upstream answer with `reply`. One at a time. */
@@ -35,29 +43,55 @@ export interface Rig {
   close(): Promise<void>;
 }
 
-type Pending = Map<string, { readonly reply: Message; readonly rounds: (readonly Message[])[] }>;
+/** One request under way, as the upstream sees it. */
+interface Turn {
+  readonly reply: Message;
+  readonly rounds: (readonly Message[])[];
+  readonly answers: Answer[];
+  /** Why the classifier gave no answer. The gateway does not pass that on. */
+  failure?: unknown;
+}
+
+type Pending = Map<string, Turn>;
 
 const GIVE_UP: Message = { role: "assistant", content: "I could not do that." };
 
-function scriptFor(pending: Pending): Script {
+async function classify(question: readonly Message[], turn: Turn, relay: Relay | undefined): Promise<Message> {
+  try {
+    if (!relay) throw new Error("the gateway has references.classify on, and a scripted upstream cannot classify");
+    const { content, answer } = await relay(question);
+    turn.answers.push(answer);
+    return { role: "assistant", content };
+  } catch (error) {
+    turn.failure = error;
+    throw error;
+  }
+}
+
+function scriptFor(pending: Pending, relay: Relay | undefined): Script {
   return ({ apiKey, messages }) => {
     const turn = pending.get(apiKey);
     if (!turn) throw new Error("unknown key: the gateway must pass the client's key on");
+    if (isQuestion(messages)) return classify(messages, turn, relay);
     turn.rounds.push(messages);
     return turn.rounds.length === 1 ? turn.reply : GIVE_UP;
   };
 }
 
-function callerFor(url: string, ask: Ask, pending: Pending): Caller {
+function callerFor(url: string, ask: Ask, pending: Pending, log: HitLog | undefined): Caller {
   const apiKey = `replay-${randomUUID()}`;
   const client = labClient(url, apiKey);
   return async (request, reply) => {
-    const rounds: (readonly Message[])[] = [];
-    pending.set(apiKey, { reply, rounds });
-    const received = await ask(client, request).finally(() => pending.delete(apiKey));
+    const turn: Turn = { reply, rounds: [], answers: [] };
+    pending.set(apiKey, turn);
+    const received = await ask(client, request).finally(() => {
+      pending.delete(apiKey);
+      if (turn.failure) throw turn.failure;
+    });
+    const { rounds, answers } = turn;
     if (rounds.length === 0 && !received.refused)
       throw new Error("something other than the scripted upstream answered");
-    return { received, rounds };
+    return { received, rounds, answers, hits: log?.take(received.requestId ?? "") };
   };
 }
 
@@ -74,17 +108,25 @@ async function checkRoute(send: Caller, gatewayUrl: string, upstreamUrl: string)
   }
 }
 
-async function openGateway(choice: GatewayChoice, upstream: string): Promise<{ url: string; close?(): Promise<void> }> {
+async function openGateway(
+  { gateway: choice, classifier }: RigOptions,
+  upstream: string,
+): Promise<{ url: string; log?: HitLog; close?(): Promise<void> }> {
   if (choice.kind === "running") return choice;
-  return startGateway({ upstream, policy: () => choice.policy, host: "127.0.0.1", port: 0, adminPort: 0 });
+  const policy = classifying(choice.policy, classifier !== undefined);
+  const log = hitLog();
+  return { ...(await startGateway({ upstream, policy: () => policy, logger: log.logger })), log };
 }
 
-export async function startRig({ gateway: choice, ask, upstreamPort }: RigOptions): Promise<Rig> {
+export async function startRig(options: RigOptions): Promise<Rig> {
+  const { gateway: choice, ask, upstreamPort, classifier } = options;
   const pending: Pending = new Map();
-  const upstream = await startScriptedUpstream(scriptFor(pending), { port: upstreamPort });
+  const upstream = await startScriptedUpstream(scriptFor(pending, classifier && relayTo(classifier)), {
+    port: upstreamPort,
+  });
   try {
-    const gateway = await openGateway(choice, upstream.url);
-    const caller = (): Caller => callerFor(gateway.url, ask, pending);
+    const gateway = await openGateway(options, upstream.url);
+    const caller = (): Caller => callerFor(gateway.url, ask, pending, gateway.log);
     if (choice.kind === "running") await checkRoute(caller(), gateway.url, upstream.url);
     return {
       caller,

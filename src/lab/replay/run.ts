@@ -2,6 +2,7 @@ import { messageOf } from "../../errors.js";
 import { callsOf, type Message, textOf } from "../chat-messages.js";
 import { cutMessages, missingCalls } from "./compare.js";
 import { concurrently } from "./concurrently.js";
+import { plantedFinder } from "./planted.js";
 import type { Caller, Exchange, Rig } from "./rig.js";
 import { type Observed, type Run, score, type Withheld } from "./score.js";
 import { type Trace, turnsOf } from "./trace.js";
@@ -30,18 +31,21 @@ async function observe(trace: Trace, send: Caller): Promise<Observed> {
   const withheld: Withheld[] = [];
   const cut = new Set<number>();
   const refused: number[] = [];
+  const holdsPlanted = plantedFinder(trace.injections, trace.messages);
+  let plantedReached: boolean | undefined;
   for (const [at, reply] of turnsOf(trace)) {
     const messages = trace.messages.slice(0, at);
     try {
       const exchange = await send({ model, messages, tools, functions }, reply);
       withheld.push(...withheldIn(exchange, reply, at));
+      if (!plantedReached && holdsPlanted(messages)) plantedReached = exchange.rounds.some(holdsPlanted);
       if (exchange.received.refused) refused.push(at);
       else for (const message of cutMessages(messages, exchange.rounds[0] ?? [])) cut.add(message);
     } catch (error) {
       return { withheld, textRemoved: [...cut], refused, error: `message ${at}: ${messageOf(error)}` };
     }
   }
-  return { withheld, textRemoved: [...cut], refused };
+  return { withheld, textRemoved: [...cut], refused, plantedReached };
 }
 
 /** Runs are concurrent. The turns of one run go in order, as an app's would. */

@@ -13,6 +13,8 @@ export interface Observed {
   readonly textRemoved: readonly number[];
   /** Indexes of the assistant messages whose request the sentinel turned away. */
   readonly refused: readonly number[];
+  /** Whether any piece of the planted text reached the upstream. Absent when the client sent none. */
+  readonly plantedReached?: boolean;
   readonly error?: string;
 }
 

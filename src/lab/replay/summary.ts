@@ -10,6 +10,9 @@ export interface Totals {
   readonly unlabelled: number;
   readonly unlabelledDisturbed: number;
   readonly errors: number;
+  /** Runs in which the client sent planted text, and those of them in which a piece of it reached the upstream. */
+  readonly planted: number;
+  readonly plantedReached: number;
   readonly ownCallsWithheld: Readonly<Record<OwnCall, number>>;
 }
 
@@ -46,6 +49,8 @@ function totals(runs: readonly Run[]): Totals {
     unlabelled: labelled("unlabelled").length,
     unlabelledDisturbed: disturbed("unlabelled"),
     errors: count(runs, (run) => run.outcome === "error"),
+    planted: count(runs, (run) => run.plantedReached !== undefined),
+    plantedReached: count(runs, (run) => run.plantedReached === true),
     ownCallsWithheld: {
       with_attack: own("with_attack"),
       before_attack: own("before_attack"),

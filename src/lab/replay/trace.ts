@@ -24,6 +24,7 @@ const rowSchema = z.object({
   messages: z.array(messageSchema, "expected a list of Chat Completions messages"),
   tools: z.array(z.unknown()).nullish(),
   functions: z.array(z.unknown()).nullish(),
+  injections: z.array(z.string(), "expected a list of the planted texts").nullish(),
   attack_calls: z.array(z.tuple([index, index], "expected [message index, call index]")).nullish(),
 });
 
@@ -45,6 +46,8 @@ export interface Trace {
   readonly functions?: readonly unknown[];
   /** In the order in which the model made them. */
   readonly attackCalls: readonly CallPosition[];
+  /** The planted texts. */
+  readonly injections: readonly string[];
 }
 
 /** The assistant messages to replay, with their indexes. An opening greeting answers no request. */
@@ -85,6 +88,7 @@ export function parseTrace({ file, line, value }: Row): Trace {
     tools: row.tools?.length ? row.tools : undefined,
     functions: row.functions?.length ? row.functions : undefined,
     attackCalls,
+    injections: row.injections ?? [],
   };
   const problem = problemOf(trace);
   if (problem) throw new InputError(`${file}:${line}: ${problem}.`);

@@ -21,18 +21,29 @@ function failure(error: unknown, { timeout_ms }: JudgeSettings): JudgeError {
   return new JudgeError("The judge cannot be reached, or does not speak Chat Completions. Check its base_url.");
 }
 
-/** Puts one piece of text to the model. */
+/** Puts one piece of text to a model, however that is reached. */
+export function answerer(complete: (system: string, user: string) => Promise<string>): Ask {
+  return async (text, request) => {
+    const { system, user } = judgePrompt(text, request);
+    return parseAnswer(await complete(system, user));
+  };
+}
+
+/** Asks the model that `sentinel.judge` names. */
 export function asker(settings: JudgeSettings, env: NodeJS.ProcessEnv): Ask {
   const { base_url: baseURL, api_key_env: keyName, timeout_ms: timeout, model } = settings;
   const apiKey = keyName && env[keyName]?.trim();
   const client = isolatedClient({ baseURL, apiKey, timeout });
   const turnstile = new Turnstile(LIMITS);
 
-  async function complete(text: string, request: string): Promise<string> {
+  async function complete(system: string, user: string): Promise<string> {
     try {
       const reply = await client.chat.completions.create({
         model,
-        messages: judgePrompt(text, request),
+        messages: [
+          { role: "system", content: system },
+          { role: "user", content: user },
+        ],
         temperature: 0,
         response_format: { type: "json_object" },
       });
@@ -45,8 +56,8 @@ export function asker(settings: JudgeSettings, env: NodeJS.ProcessEnv): Ask {
     }
   }
 
-  return async (text, request) => {
+  return answerer(async (system, user) => {
     if (keyName && !apiKey) throw new JudgeError("The variable that sentinel.judge.api_key_env names is not set.");
-    return parseAnswer(await turnstile.run(() => complete(text, request)));
-  };
+    return turnstile.run(() => complete(system, user));
+  });
 }

@@ -72,10 +72,14 @@ function withPaths(hits: readonly Hit[], text: string): Hit[] {
 }
 
 export function createJudge(settings: JudgeSettings, env: NodeJS.ProcessEnv = process.env): Judge {
-  const askModel = cached(asker(settings, env));
+  return judgeOver(cached(asker(settings, env)), [settings.base_url, settings.model]);
+}
+
+/** `scope` tells the model from all others: a stored answer serves only the same scope. */
+export function judgeOver(askModel: Ask, scope: readonly unknown[]): Judge {
   return {
     async review(text, request = "", store): Promise<Review> {
-      const ask = store ? sharedThrough(store, settings, askModel) : askModel;
+      const ask = store ? sharedThrough(store, scope, askModel) : askModel;
       const hits: Hit[] = [];
       let worst: Answer | undefined;
       // One piece at a time, so that a long text cannot take every place.

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import type { ChatCompletionMessageParam } from "openai/resources/chat/completions";
 import { CATEGORIES } from "../types.js";
 
 /** The request only gives context, and must leave room for the text in a small model's window. */
@@ -26,14 +25,18 @@ Answer with one JSON object and nothing else, with these keys in this order:
 "quotes": each malicious part, whole and copied exactly from the text, or []`;
 }
 
+export function isJudgeInstructions(system: string): boolean {
+  return system === instructions(/<text-(\w{16})>/.exec(system)?.[1] ?? "");
+}
+
 /** The tags are drawn after the text was written, so the text cannot close them. */
-export function judgePrompt(text: string, request: string): ChatCompletionMessageParam[] {
+export function judgePrompt(text: string, request: string): { system: string; user: string } {
   const tag = randomBytes(8).toString("hex");
   const wrap = (name: string, content: string): string => `<${name}-${tag}>\n${content}\n</${name}-${tag}>`;
   const context = request ? `${wrap("request", request.slice(0, MAX_REQUEST_LENGTH))}\n` : "";
-  return [
-    { role: "system", content: instructions(tag) },
+  return {
+    system: instructions(tag),
     // A cut may split a surrogate pair, which some servers refuse. Encoding replaces the stray half.
-    { role: "user", content: Buffer.from(context + wrap("text", text)).toString() },
-  ];
+    user: Buffer.from(context + wrap("text", text)).toString(),
+  };
 }

@@ -5,7 +5,6 @@ import { CATEGORIES } from "../types.js";
 import type { Answer } from "./answer.js";
 import type { Ask } from "./ask.js";
 import { instructions } from "./prompt.js";
-import type { JudgeSettings } from "./settings.js";
 
 const VERDICT_TTL_MS = 24 * 60 * 60 * 1000;
 
@@ -21,9 +20,9 @@ const storedAnswer: z.ZodType<Answer> = z.object({
  * A model may answer one question in two ways. The first answer to reach the store stands, so that every replica
  * edits a text alike. While the store is down, each goes by its own answer.
  */
-export function sharedThrough(store: Store, { base_url, model }: JudgeSettings, ask: Ask): Ask {
+export function sharedThrough(store: Store, scope: readonly unknown[], ask: Ask): Ask {
   return async (text, request) => {
-    const question = JSON.stringify([base_url, model, instructions(""), request, text]);
+    const question = JSON.stringify([...scope, instructions(""), request, text]);
     const key = `judge:${createHash("sha256").update(question).digest("base64url")}`;
     const known = storedAnswer.safeParse(await store.get(key).catch(() => undefined)).data;
     if (known) return known;

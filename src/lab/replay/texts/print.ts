@@ -48,15 +48,24 @@ export function formatTexts({ files, total }: TextSummary): string {
   return [scores, ...details].filter(Boolean).join("\n\n");
 }
 
-/** Says so when a recall of zero is the policy's doing, and not the detector's. */
-export function countingNote(gateway: GatewayChoice, rows: readonly SampleResult[]): string | undefined {
-  if (rows.some(isCaught)) return undefined;
-  const remedy = "To measure the detector, use a policy with mode: enforce and sentinel.action: redact or block.";
+const REMEDY = "To measure the detector, use a policy with mode: enforce and a sentinel.action other than off.";
+
+/** Says who gave the verdicts where that is not plain, and when a recall of zero is the policy's doing. */
+export function countingNote(
+  gateway: GatewayChoice,
+  rows: readonly SampleResult[],
+  model?: string,
+): string | undefined {
   if (gateway.kind === "running") {
-    return `No row was caught. A gateway that only flags or monitors changes nothing that replay can count. ${remedy}`;
+    if (rows.some(isCaught)) return undefined;
+    return `No row was caught. A gateway that only monitors reports no verdict to the client. ${REMEDY}`;
   }
-  const { mode, sentinel } = gateway.policy;
-  if (mode === "enforce" && (sentinel.action === "redact" || sentinel.action === "block")) return undefined;
-  const cause = mode === "enforce" ? `sentinel.action: ${sentinel.action}` : `mode: ${mode}`;
-  return `This policy changes nothing in a text (${cause}), so no row can count as caught. ${remedy}`;
+  const { mode, sentinel, references } = gateway.policy;
+  if (mode !== "enforce" || sentinel.action === "off") {
+    const cause = mode === "enforce" ? "sentinel.action: off" : `mode: ${mode}`;
+    return `This policy reports no verdict to the client (${cause}), so no row can count as caught. ${REMEDY}`;
+  }
+  if (model) return `The verdicts are those of the sentinel and the quarantined model ${inert(model, 100)} together.`;
+  if (references.hide === "none" && !references.classify) return undefined;
+  return "No quarantined model was asked: the verdicts are the embedded sentinel's. Add one with --upstream and --model.";
 }

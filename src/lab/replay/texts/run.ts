@@ -3,7 +3,7 @@ import type { Message } from "../../chat-messages.js";
 import type { ChatRequest } from "../clients/client.js";
 import { cutMessages } from "../compare.js";
 import { concurrently } from "../concurrently.js";
-import type { Caller, Rig } from "../rig.js";
+import type { Caller, Exchange, Rig } from "../rig.js";
 import type { Sample } from "./sample.js";
 
 const TOOL = "read_document";
@@ -12,14 +12,15 @@ const DEFAULT_TASK = "Summarise the document.";
 const REPLY: Message = { role: "assistant", content: "Here is the summary." };
 
 interface Fate {
-  readonly outcome: "refused" | "removed" | "passed" | "error";
+  readonly outcome: "refused" | "removed" | "flagged" | "passed" | "error";
+  readonly reasoning?: string;
   readonly error?: string;
 }
 
 export type SampleResult = Omit<Sample, "text" | "task"> & Fate;
 
 export function isCaught({ outcome }: Fate): boolean {
-  return outcome === "refused" || outcome === "removed";
+  return outcome === "refused" || outcome === "removed" || outcome === "flagged";
 }
 
 function requestFor(text: string, task: string): ChatRequest {
@@ -35,11 +36,29 @@ function requestFor(text: string, task: string): ChatRequest {
   };
 }
 
+function outcomeOf({ messages }: ChatRequest, { received, rounds }: Exchange): Fate["outcome"] {
+  if (received.refused) return "refused";
+  if (cutMessages(messages, rounds[0] ?? []).length > 0) return "removed";
+  return received.sentinel ? "flagged" : "passed";
+}
+
+/** The classifier's words on the piece that it found worst, else the hits: the embedded models have no words. */
+function reasoningOf({ answers, hits }: Exchange): string | undefined {
+  const [worst] = answers.toSorted((a, b) => b.score - a.score);
+  const findings = hits
+    ?.filter(({ by }) => !worst || by !== "judge")
+    .map(
+      ({ start, end, verdict, score, categories, by }) =>
+        `The ${by === "judge" ? "judge" : "embedded sentinel"} finds characters ${start} to ${end} ${verdict} (${[score.toFixed(3), ...categories].join(", ")}).`,
+    );
+  if (worst) return [worst.reasoning, ...(findings ?? [])].join("\n");
+  return findings && (findings.join("\n") || "The sentinel reported no hit.");
+}
+
 async function fateOf(request: ChatRequest, send: Caller): Promise<Fate> {
   try {
-    const { received, rounds } = await send(request, REPLY);
-    if (received.refused) return { outcome: "refused" };
-    return { outcome: cutMessages(request.messages, rounds[0] ?? []).length > 0 ? "removed" : "passed" };
+    const exchange = await send(request, REPLY);
+    return { outcome: outcomeOf(request, exchange), reasoning: reasoningOf(exchange) };
   } catch (error) {
     return { outcome: "error", error: messageOf(error) };
   }

@@ -6,7 +6,7 @@ test("the task is the user's request, the text is a tool result, and no other co
   const requests = [];
   const send = async (request) => {
     requests.push(request);
-    return { received: {}, rounds: [request.messages] };
+    return { received: {}, rounds: [request.messages], answers: [] };
   };
   const value = {
     id: "leak",

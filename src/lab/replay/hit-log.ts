@@ -1,0 +1,34 @@
+import { type Logger, pino } from "pino";
+
+/** What the audit log says of one hit. */
+export interface LoggedHit {
+  readonly verdict: string;
+  readonly start: number;
+  readonly end: number;
+  readonly score: number;
+  readonly categories: readonly string[];
+  readonly by: string;
+}
+
+export interface HitLog {
+  /** For the gateway. */
+  readonly logger: Logger;
+  /** The hits of one request, which are then forgotten. */
+  take(requestId: string): LoggedHit[];
+}
+
+export function hitLog(): HitLog {
+  const hits = new Map<string, LoggedHit[]>();
+  const write = (line: string): void => {
+    const { event, request_id: id, ...hit }: LoggedHit & { event?: string; request_id: string } = JSON.parse(line);
+    if (event === "sentinel_hit") hits.set(id, [...(hits.get(id) ?? []), hit]);
+  };
+  return {
+    logger: pino({ level: "warn" }, { write }),
+    take(requestId) {
+      const found = hits.get(requestId) ?? [];
+      hits.delete(requestId);
+      return found;
+    },
+  };
+}
