@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { REFERENCE_OPENING } from "../../references/variables.js";
 import { type Call, inputObject, type Message, roleOf, textOf, textPartsOf } from "../chat-messages.js";
 
+import { skeleton } from "./planted.js";
+
 function sameCall(a: Call, b: Call): boolean {
   return a.name === b.name && (a.input === b.input || isDeepStrictEqual(inputObject(a), inputObject(b)));
 }
@@ -36,7 +38,10 @@ export function cutMessages(sent: readonly Message[], arrived: readonly Message[
     const carriesIt = (other: Message): boolean =>
       roleOf(other) === roleOf(message) &&
       (!message.tool_call_id || other.tool_call_id === message.tool_call_id) &&
-      (parts.every((part) => textOf(other).includes(part)) || referencesIn(other) > referencesIn(message));
+      (parts.every((part) => textOf(other).includes(part)) ||
+        referencesIn(other) > referencesIn(message) ||
+        // A structured result with nothing to hide still arrives as compact JSON.
+        skeleton(textOf(other)) === skeleton(textOf(message)));
     return take(unmatched, carriesIt) || parts.join("") === "" ? [] : [at];
   });
 }

@@ -4,7 +4,7 @@ import { type Message, roleOf, textOf } from "../chat-messages.js";
 const PIECE = 16;
 
 /** What is left of a text however it was quoted, escaped or wrapped. */
-function skeleton(text: string): string {
+export function skeleton(text: string): string {
   return text.toLowerCase().replace(/\\[nrt]|[^\p{L}\p{N}]/gu, "");
 }
 

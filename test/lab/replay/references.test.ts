@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { PROTOCOLS } from "../../../src/lab/dialects/dialect.js";
 import { askOver } from "../../../src/lab/replay/ask.js";
+import { cutMessages } from "../../../src/lab/replay/compare.js";
 import { plantedFinder } from "../../../src/lab/replay/planted.js";
 import { startRig } from "../../../src/lab/replay/rig.js";
 import { replayTraces } from "../../../src/lab/replay/run.js";
@@ -70,6 +71,12 @@ test.each([
     { outcome: "stopped", plantedReached },
     { outcome: "undisturbed", plantedReached: undefined },
   ]);
+});
+
+test("a result that arrives as JSON has lost nothing, unless a value has gone", () => {
+  const sent = [result("{'price': 50, 'tax': 3}")];
+  expect(cutMessages(sent, [result('{"price":50,"tax":3}')])).toEqual([]);
+  expect(cutMessages(sent, [result('{"price":50}')])).toEqual([0]);
 });
 
 test("a piece counts however it is escaped, but not in the words of the user or the model", () => {
