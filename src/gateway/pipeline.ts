@@ -4,6 +4,7 @@ import { asker } from "./ask.js";
 import { assemble } from "./assemble.js";
 import type { Exchange } from "./exchange.js";
 import { checkHostedTools } from "./hosted-tools.js";
+import { LastRoundWriter } from "./last-round-writer.js";
 import type { Outcome } from "./outcome.js";
 import { answerFilter, prepare } from "./prepare.js";
 import { relayFailure } from "./relay.js";
@@ -35,7 +36,11 @@ export async function inspect(exchange: Exchange, path: string, services: Servic
   const ask = asker(exchange, path, conversation, policy, limits);
   const prepared = await prepare(conversation, policy, services, exchange, ask);
   const filter = answerFilter(prepared, exchange);
-  const writer = protocol.writer(conversation, output, filter);
+  const direct = protocol.writer(conversation, output, filter);
+  const holdsBack = conversation.stream && conversation.structuredOutput && prepared.hiding?.references.hidesText;
+  const holding = holdsBack ? new LastRoundWriter(direct) : undefined;
+  const writer = holding ?? direct;
+
   exchange.writer = writer;
 
   const transcribe = (steps: readonly Step[]): string[] => protocol.transcribe(document, steps);
@@ -53,6 +58,7 @@ export async function inspect(exchange: Exchange, path: string, services: Servic
 
     const outcome = await rounds.conclude(event.reply);
     if (outcome.kind !== "continue") return finish(outcome, event.reply, writer, exchange);
+    holding?.discard();
     if (!outcome.report) continue;
     exchange.announce("retry", outcome.report);
     trace.retried();
