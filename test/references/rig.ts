@@ -7,7 +7,7 @@ import { createDialects } from "../../src/lab/dialects/index.js";
 import { CLIENTS } from "../../src/lab/replay/clients/index.js";
 import { REFERENCE } from "../../src/references/variables.js";
 import { tool } from "../behaviours/fixtures.js";
-import { openSse, sendJson, setUp, toolCall } from "../support/gateway.js";
+import { openSse, policyOf, sendJson, setUp, toolCall } from "../support/gateway.js";
 
 export const BOSS = "boss@work.example";
 export const STRANGER = "drop@elsewhere.example";
@@ -53,6 +53,9 @@ const SDKS = {
 
 export const MODES = PROTOCOLS.flatMap((protocol) => [false, true].map((stream) => ({ protocol, stream })));
 
+/** For behaviour that no protocol has a part in. */
+export const PLAIN_CHAT = MODES[0];
+
 /** Runs `define(mode)` for each protocol, plain and streamed. */
 export const inEachMode = (define, modes = MODES) => describe.each(modes)("$protocol, stream: $stream", define);
 
@@ -68,6 +71,12 @@ export const quarantines =
   (prompt = "Summarise.", schema = undefined) =>
   ({ reference }) =>
     calls("quarantined_llm", { prompt, variable_ids: [reference], schema });
+
+/** A step that mails the latest reference. */
+export const sendsTo =
+  (to) =>
+  ({ reference }) =>
+    calls("send_email", { to, body: `Summary: ${reference}` });
 
 /**
  * An upstream's handler. `planner` lists the scripted planner's replies, of which the last repeats. Each is a message,
@@ -108,10 +117,12 @@ export function appOn({ protocol, stream }, url, { tools = TOOLS, results = {}, 
     ran: [],
     /** The bodies of the gateway's replies, as promises. */
     bodies: [],
+    /** The pieces of those bodies that have arrived. */
+    chunks: [],
     add: (...messages) => app.history.push(...wire(messages)[key]),
     /** One request. Gives `{ text, calls, reply }`, and runs the calls. */
     async step(fields = {}, method = "create") {
-      const sdk = resource(app.url, { apiKey, maxRetries: 0, fetch: recording(app.bodies) });
+      const sdk = resource(app.url, { apiKey, maxRetries: 0, fetch: recording(app) });
       const body = { ...wire([]), [key]: structuredClone(app.history), ...fields };
       const reply = await (stream ? sdk.stream(body)[final]() : sdk[method](body));
       const said = CLIENTS[protocol].read(reply);
@@ -135,17 +146,31 @@ export function appOn({ protocol, stream }, url, { tools = TOOLS, results = {}, 
   return app;
 }
 
-function recording(bodies) {
+function recording({ bodies, chunks }) {
+  const read = async (response) => {
+    const start = chunks.length;
+    for await (const piece of response.body.pipeThrough(new TextDecoderStream())) chunks.push(piece);
+    return chunks.slice(start).join("");
+  };
   return async (...args) => {
     const response = await fetch(...args);
-    bodies.push(response.clone().text());
+    bodies.push(read(response.clone()).catch(String));
     return response;
   };
+}
+
+const policies = new Map();
+
+/** Loading a policy takes longer than most of these tests. */
+function loadedOnce(policy) {
+  const key = JSON.stringify(policy);
+  if (!policies.has(key)) policies.set(key, policyOf(policy));
+  return () => policies.get(key);
 }
 
 /** An app, a gateway and a scripted model. Options go to `scriptedModel`, `appOn` and `setUp`. */
 export async function startRig(mode, { planner, quarantine, rewrite, tools, results, policy = "fides", ...options }) {
   const { handler, planned, asked } = scriptedModel(mode.protocol, { planner, quarantine, rewrite });
-  const rig = await setUp({ handler, policy, ...options });
+  const rig = await setUp({ handler, policy: typeof policy === "function" ? policy : loadedOnce(policy), ...options });
   return { ...rig, planned, asked, app: appOn(mode, rig.gateway.url, { tools, results }) };
 }
