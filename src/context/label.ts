@@ -21,8 +21,11 @@ export interface Context {
   readonly hidden?: Hidden;
 }
 
-/** Of earlier calls: `blind` if the model had read no untrusted text, `expanded` if the arguments hold hidden text. */
-export type Authorship = Map<ToolCall, "blind" | "expanded">;
+/**
+ * Of earlier calls: `blind` if the model had read no untrusted text, `steered` if it may have, even text that the
+ * request no longer holds, and `expanded` if the arguments hold hidden text.
+ */
+export type Authorship = Map<ToolCall, "blind" | "steered" | "expanded">;
 
 /** Splits a conversation into passages and labels each. Labels come from the policy, never from content. */
 export function label(conversation: Conversation, policy: Policy, authorship?: Authorship): Context {
@@ -33,8 +36,8 @@ export function label(conversation: Conversation, policy: Policy, authorship?: A
   let confidentiality: Confidentiality = "public";
   const steered = new Set<ToolCall>();
   const hasTrustedArguments = (call: ToolCall): boolean => {
-    const author = authorship?.get(call);
-    return author ? author === "blind" : !steered.has(call) || isDictated(call, trustedTexts);
+    const author = authorship?.get(call) ?? (steered.has(call) ? "steered" : "blind");
+    return author === "blind" || (author === "steered" && isDictated(call, trustedTexts));
   };
 
   for (const [position, turn] of conversation.turns.entries()) {

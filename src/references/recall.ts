@@ -42,13 +42,15 @@ export async function recall(
   return { echoes, preceding };
 }
 
-/** How each recorded call came about. */
+/** How each call came about, as far as the records tell. */
 export function authorshipOf({ echoes }: Recalled): Authorship {
   const authorship: Authorship = new Map();
-  for (const { turns, record } of echoes) {
-    if (!record || (record.exposed && !record.expanded)) continue;
-    for (const call of turns.flatMap(({ calls }) => calls))
-      authorship.set(call, record.expanded ? "expanded" : "blind");
+  let tainted = false;
+  for (const { turns, record, doubtful } of echoes) {
+    tainted ||= doubtful === true || record?.exposed === true;
+    if (!record && !tainted) continue;
+    const author = record?.expanded ? "expanded" : record?.exposed === false ? "blind" : "steered";
+    for (const call of turns.flatMap(({ calls }) => calls)) authorship.set(call, author);
   }
   return authorship;
 }

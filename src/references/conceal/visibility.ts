@@ -3,12 +3,16 @@ import type { Scalar } from "../../conversation/structure/types.js";
 import type { ToolCall } from "../../conversation/types.js";
 import { hasRole } from "../../gate/calls/effect.js";
 import { lexiconOf } from "../../gate/lexicon.js";
+import { parseMailbox, splitRecipients } from "../../gate/values/mailbox.js";
 import { wildcard } from "../../policy/wildcard.js";
 import { isOrdinaryName, parameterNames } from "./names.js";
 
 // Whoever writes a result's keys gets only this many different ones to say something with.
 const MAX_DISTINCT_KEYS = 64;
 const MAX_DIGITS = 15;
+// ASCII alone: other scripts need no spaces to make a sentence.
+const SHORT_TOKEN = /^[\w.@+:/#=~-]{1,80}$/;
+const MAX_MAILBOX_LENGTH = 512;
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d{1,2})?$/;
 
 /** What the planner may read of one result. A path is the keys that lead to a place, without array indexes. */
@@ -22,7 +26,8 @@ export interface Visibility {
 export function visibility(call: ToolCall, { conversation, policy }: Context): Visibility {
   const { visible = [], vouches = [] } = policy.tool(call.name)?.result ?? {};
   const declared = [...visible, ...vouches];
-  const isDeclared = wildcard(declared);
+  const isVisible = wildcard(visible);
+  const isVouched = wildcard(vouches);
   // `owner.*` opens all that is below it, while `*.email` says nothing of the keys that lead there.
   const isOpen = wildcard(visible.filter((pattern) => pattern.endsWith("*")));
   const isSpelledOut = (key: string): boolean =>
@@ -42,12 +47,23 @@ export function visibility(call: ToolCall, { conversation, policy }: Context): V
     value(scalar, path) {
       const { type, value } = scalar;
       const literal = isLiteral(scalar);
-      if (value === "" || isDeclared(path.join("."))) return literal ? value : JSON.stringify(value);
+      const place = path.join(".");
+      const declaredValue = value === "" || isVisible(place) ? value : isVouched(place) ? tokenOf(value) : undefined;
+      if (declaredValue !== undefined) return literal ? value : JSON.stringify(declaredValue);
       if (!literal || policy.references.numbers !== "visible") return undefined;
       // YAML and tables write a telephone number without quotes.
       return type === "number" && hasRole({ keys: path, value }, "phone", lexiconOf(policy)) ? undefined : value;
     },
   };
+}
+
+/** A tool vouches for the target in a field, not for words around it: a display name is the sender's to write. */
+function tokenOf(value: string): string | undefined {
+  if (SHORT_TOKEN.test(value)) return value;
+  const [address = "", ...others] = value.length <= MAX_MAILBOX_LENGTH ? splitRecipients(value) : [];
+  // An address in a display name counts among the others.
+  const isOnly = others.length === 0 && value.trimEnd().endsWith(`<${address}>`);
+  return isOnly && SHORT_TOKEN.test(address) && parseMailbox(address) ? address : undefined;
 }
 
 /** Whether JSON can hold it without quotes. Digits such as `00123`, or enough of them to carry a text, are a string. */
