@@ -40,6 +40,12 @@ describe.for([
       }
     });
 
+    test("gives a text one digest, which a store with another secret does not share", async () => {
+      const [store, other] = [await opened(server?.url), await opened(server?.url, { secret: NEXT })];
+      expect(store.digest("a")).toMatch(/^[0-9a-f]{64}$/);
+      expect(new Set([store.digest("a"), store.digest("a"), store.digest("b"), other.digest("a")]).size).toBe(3);
+    });
+
     test("keeps its own copy of a value", async () => {
       const store = await opened(server?.url);
       const value = [1];
@@ -83,6 +89,10 @@ describe.for([
       }
     });
 
+    test("agrees on a digest while the first secret is the same", async () => {
+      expect((await under(SECRET, NEXT)).digest("a")).toBe((await under(SECRET)).digest("a"));
+    });
+
     test("forgets what a retired secret wrote", async () => {
       await (await under(SECRET)).set("retired", 1, HOUR);
       expect(await (await under(NEXT, SECRET, NEXT)).get("retired")).toBe(1);
@@ -97,6 +107,7 @@ describe.for([
       for (const method of ["get", "set", "claim", "take"]) {
         await expect(store[method]("outage", 1, HOUR)).rejects.toMatchObject({ code: "store_unavailable" });
       }
+      expect(store.digest("outage")).toHaveLength(64);
       expect(onError).toHaveBeenCalledOnce();
       await Promise.all(nodes.map((node) => node.start()));
       await expect.poll(() => store.claim("outage", 2, HOUR), EVENTUALLY).toBe(2);
