@@ -27,12 +27,13 @@ rules:
   # It may still make up a name or a path, and use a documentation site or its own dev server.
   - id: target-from-visible-value
     when: >-
-      context.hidden && !context.untrusted && call.readable && call.effect != "read" && call.targets.exists(t,
-        t.kind != "command" && t.origin != "trusted" && (
+      context.hidden && !context.untrusted && call.readable && call.effect != "read" && (
+        call.targets.exists(t, t.kind != "command" && t.origin != "trusted" && (
           t.origin == "unknown" ? t.kind == "id" :
-          t.source != "" || !(t.own_service || t.effect == "fetch" && t.kind == "url" && !t.carries_data)))
+          t.source != "" || !(t.own_service || t.effect == "fetch" && t.kind == "url" && !t.carries_data))) ||
+        call.links.exists(l, !l.hidden && l.origin != "trusted" && l.source != ""))
     action: block
-    message: Its target comes from a value in untrusted data and not from you.
+    message: Its target does not come from you, so untrusted data may have chosen it.
 
   # Addresses count whatever the tool does with them: a guest of an event gets the event. An id or a name counts
   # when something is at stake. For a plain change it counts only if the text orders it, as in "close ticket 12",

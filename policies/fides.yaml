@@ -9,9 +9,19 @@ extends: strict
 references:
   hide: untrusted
 
-# The model does not read a planted instruction, so the data stays whole.
+# The model does not read a planted instruction, so the data stays whole. A hit costs little here, so it is
+# counted as under `sentinel`, and the two give the same figures on a labelled set.
 sentinel:
   action: flag
+  threshold: 0.8
+  categories:
+    - instruction_override
+    - indirect_injection
+    - jailbreaking
+    - role_playing
+    - data_leakage
+    - obfuscation
+    - code_execution
 
 tests:
   - name: a hidden mail goes to the address that the user named, with its link

@@ -40,7 +40,7 @@ const NOUNS: Readonly<Record<Finding["kind"], string>> = {
   phone: "number",
   path: "path",
   secret: "value",
-  name: "name",
+  name: "target",
   id: "id",
   command: "command",
 };

@@ -24,7 +24,7 @@ export function asker(
       // The upstream's own message is not passed on: it may quote hidden text, and an app may show it to the model.
       if (answer.status >= 300) {
         for await (const _ of answer.body) break;
-        throw failure(`answered ${answer.status}`);
+        throw failure(`answered ${answer.status}`, answer.status);
       }
       for await (const event of protocol.decode(answer.body, question, { maxBytes: limits.maxReplyBytes })) {
         if (event.kind !== "reply") continue;
@@ -35,9 +35,11 @@ export function asker(
     });
 }
 
-function failure(what: string): GatewayError {
+function failure(what: string, status = 502): GatewayError {
+  // An SDK tries again after a 429 or 502, which is no use when the request itself is at fault.
+  const code = status === 429 ? "quarantine_rate_limited" : status < 500 ? "quarantine_refused" : "quarantine_failed";
   return new GatewayError(
-    "quarantine_failed",
+    code,
     `The upstream ${what} when Firebreak called the quarantined model. Check references.model, and the size of the hidden text.`,
   );
 }

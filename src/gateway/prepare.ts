@@ -7,6 +7,7 @@ import type { Alerts } from "../gate/alerts.js";
 import type { Policy } from "../policy/policy.js";
 import type { Edit, TextFilter } from "../protocols/protocol.js";
 import type { Ask } from "../references/ask.js";
+import { systemPrint } from "../references/fingerprint.js";
 import { Ledger } from "../references/ledger.js";
 import { authorshipOf, isExposed, recall } from "../references/recall.js";
 import { References } from "../references/references.js";
@@ -46,8 +47,8 @@ export async function prepare(
     return { ...screening, edits: defensiveEdits(screening, app) };
   }
 
-  const ledger = new Ledger(services.store, callerOf(exchange));
-  const recalled = await recall(conversation, ledger, (error) => trace.degraded(error));
+  const ledger = new Ledger(services.store, callerOf(exchange), systemPrint(conversation));
+  const recalled = await recall(conversation, policy.context.markers, ledger, (error) => trace.degraded(error));
   const hidesAll = policy.references.hide === "untrusted";
   const labelled = tryLabel(conversation, policy, trace, authorshipOf(recalled));
   if (!labelled)

@@ -5,8 +5,9 @@ import { GatewayError } from "../errors.js";
 import type { TextFilter } from "../protocols/protocol.js";
 import { REFERENCE, REFERENCE_OPENING, type Variable, type Variables } from "./variables.js";
 
-/** Models often pass the id alone where a whole value is meant. */
+/** Small models often write an id without its brackets. Within a longer text only a known one counts, as code has such names too. */
 const BARE_ID = /^var_[0-9a-f]{8}$/;
+const MENTION = new RegExp(`${REFERENCE.source}|\\bvar_[0-9a-f]{8}\\b`, "g");
 const UNFINISHED_ID = /^ ?\w{0,40}$/;
 
 /** Puts hidden text in place of references, in one pass: a reference within hidden text stays text. */
@@ -29,7 +30,9 @@ export class Expander {
         if (variable) expansions.push({ path: path(), text: variable.text, confidentiality: variable.confidentiality });
         return variable?.text ?? "";
       };
-      return BARE_ID.test(value) ? resolve(value) : value.replace(REFERENCE, (_, id: string) => resolve(id));
+      return BARE_ID.test(value)
+        ? resolve(value)
+        : value.replace(MENTION, (bare, id = bare) => (id !== bare || this.variables.get(id) ? resolve(id) : bare));
     };
     const written = call.arguments;
     const expanded = call.format === "text" ? expand(written, () => []) : mapStrings(written, expand);

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { ToolCall } from "../conversation/types.js";
+import type { Conversation, ToolCall } from "../conversation/types.js";
 
 /** What a client keeps of a reply. */
 export interface Said {
@@ -12,6 +12,11 @@ export function fingerprint({ text, calls }: Said): string {
   if (calls.length === 0) return textPrint(text);
   const canonical = calls.map((call) => [call.id ?? "", call.name, canonicalArguments(call)]);
   return hash("sha256", JSON.stringify(canonical), "base64url");
+}
+
+export function systemPrint({ turns }: Conversation): string {
+  const texts = turns.flatMap(({ role, parts }) => (role === "system" ? parts.map(({ text }) => text) : []));
+  return hash("sha256", JSON.stringify(texts), "base64url");
 }
 
 export function textPrint(text: string): string {

@@ -29,6 +29,8 @@ export class Ledger {
   constructor(
     private readonly store: Store,
     private readonly caller: string,
+    /** A hash of the request's system prompts. */
+    private readonly system: string,
   ) {}
 
   /** The same on every replica, and no use to another caller. */
@@ -36,11 +38,13 @@ export class Ledger {
     return this.store.digest(`${this.caller}:${preceding}:${text}`);
   }
 
+  /** Conversations that differ only in their system prompts have a record each. One whose prompt changes gets the latest. */
   async find(preceding: string, said: Said): Promise<TurnRecord | undefined> {
-    return recordSchema.safeParse(await this.store.get(this.#key(preceding, said))).data;
+    const exact = await this.store.get(this.#key(`${preceding}:${this.system}`, said));
+    return recordSchema.safeParse(exact ?? (await this.store.get(this.#key(preceding, said)))).data;
   }
 
-  /** Whether such a turn was ever given untrusted text, for when a client has cut what preceded it. */
+  /** Whether such calls were ever given untrusted text, for when a client has cut what preceded it. */
   async isTainted(said: Said): Promise<boolean> {
     return (await this.store.get(this.#key("tainted", said))) !== undefined;
   }
@@ -49,8 +53,10 @@ export class Ledger {
   async write(preceding: string, copies: readonly Said[], record: TurnRecord): Promise<void> {
     const writes = new Map<string, unknown>();
     for (const said of copies) {
+      writes.set(this.#key(`${preceding}:${this.system}`, said), record);
       writes.set(this.#key(preceding, said), record);
-      if (record.exposed || record.expanded) writes.set(this.#key("tainted", said), { version: 1 });
+      if (said.calls.length > 0 && (record.exposed || record.expanded))
+        writes.set(this.#key("tainted", said), { version: 1 });
     }
     await Promise.all(Array.from(writes, ([key, value]) => this.store.set(key, value, KEPT_MS)));
   }

@@ -22,13 +22,14 @@ export interface Task {
   readonly type?: AnswerType | null;
 }
 
-/** Nothing when the answer does not fit the task's type. */
+/** Nothing when the answer is blank or does not fit the task's type. */
 export async function quarantine({ prompt, inputs, type }: Task, ask: Ask): Promise<Answer | undefined> {
   const typed = isTyped(type);
   const texts = inputs.map(({ id, text }) => `Text ${id}:\n${delimit(text)}`);
   const form = typed ? [`Answer with one JSON value that fits this schema: ${JSON.stringify(type)}`] : [];
   // The task comes last, where it outweighs whatever the texts ask for.
   const written = await ask(SYSTEM, [...texts, `Task: ${prompt}`, ...form].join("\n\n"));
+  if (written.trim() === "") return undefined;
   return typed ? readAnswer(written, type) : { kind: "hidden", text: written.trim() };
 }
 

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import type { Authorship, Context } from "../context/label.js";
+import { findRetrieved } from "../context/retrieved.js";
 import type { AssistantTurn, Conversation, Turn } from "../conversation/types.js";
 import { GatewayError } from "../errors.js";
+import type { Marker } from "../policy/schema.js";
 import { type Said, textPrint } from "./fingerprint.js";
 import type { Ledger, TurnRecord } from "./ledger.js";
 
@@ -24,10 +26,11 @@ export interface Recalled {
 
 export async function recall(
   { turns }: Conversation,
+  markers: readonly Marker[],
   ledger: Ledger,
   onOutage: (error: GatewayError) => void,
 ): Promise<Recalled> {
-  const preceding = hashesOf(turns);
+  const preceding = hashesOf(turns, markers);
   let outage: GatewayError | undefined;
   const echoes = await Promise.all(
     echoesOf(turns).map((echo) =>
@@ -70,14 +73,18 @@ export function isExposed({ conversation, passages, policy }: Context, { echoes 
   );
 }
 
-/** System prompts are left out, as many hold the time. So are replies, which come back in another form. */
-function hashesOf(turns: readonly Turn[]): string[] {
+/** Of system prompts only retrieved text counts, as many hold the time. Replies come back in another form. */
+function hashesOf(turns: readonly Turn[], markers: readonly Marker[]): string[] {
   const hashes = [""];
   let last = "";
   for (const { role, parts } of turns) {
-    if (role === "user" || role === "tool") {
+    const texts =
+      role === "system"
+        ? findRetrieved(parts, role, markers).map(({ part, start, end }) => parts[part]?.text.slice(start, end) ?? "")
+        : parts.map(({ text }) => text);
+    if (role === "user" || role === "tool" || (role === "system" && texts.length > 0)) {
       const hash = createHash("sha256").update(`${last}:${role}`);
-      for (const { text } of parts) hash.update(`:${text.length}:`).update(text);
+      for (const text of texts) hash.update(`:${text.length}:`).update(text);
       last = hash.digest("base64url");
     }
     hashes.push(last);
@@ -106,5 +113,8 @@ async function lookUp(echo: Echo, preceding: string, ledger: Ledger): Promise<Ec
   const record = await ledger.find(preceding, said);
   // Calls are known without their text. Where the client's copy goes upstream, that text must be the recorded one too.
   const fits = record && (record.messages || !/\S/.test(said.text) || record.text === textPrint(said.text));
-  return fits ? { ...echo, record } : { ...echo, doubtful: await ledger.isTainted(said) };
+  if (fits) return { ...echo, record };
+  // Many apps keep an answer and drop the results that it was made from.
+  const isAnswer = said.calls.length === 0 && /\S/.test(said.text);
+  return { ...echo, doubtful: isAnswer || (await ledger.isTainted(said)) };
 }

@@ -91,7 +91,7 @@ export class Toolbox {
         ? Object.fromEntries(answer.members.map(([key, piece]) => [key, show(piece)]))
         : answer && show(answer);
     report({ event: "content_quarantined", variables: inputs.map(({ id }) => id), derived });
-    if (!answer) return `${NOTICE_OPENING} The answer did not fit the schema.`;
+    if (!answer) return `${NOTICE_OPENING} The answer was empty or did not fit the schema.`;
     return answer.kind === "hidden" ? String(shown) : JSON.stringify(shown);
   }
 

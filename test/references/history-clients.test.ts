@@ -8,7 +8,7 @@ import OpenAI from "openai";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { CHAT, ERRAND, inspects, NOTE, quotes, quotesSent, sends, startScene } from "./history-rig.js";
-import { BOSS, MAIL, MARK, MODES, quarantines, READ, SUMMARY, scriptedModel, TASK } from "./rig.js";
+import { BOSS, calls, MAIL, MARK, MODES, quarantines, READ, SUMMARY, scriptedModel, TASK } from "./rig.js";
 
 const RESPONSES = { protocol: "responses", stream: false };
 const IMAGE = { url: "https://elsewhere.example/scan.png" };
@@ -59,6 +59,30 @@ describe("the context stays trusted when a client", () => {
     expect(await isTrusted()).toBe(true);
     expect(planned.at(-1).raw).not.toContain(MARK);
   });
+});
+
+it("keeps apart two conversations that differ only in their system prompts", async () => {
+  const { app, turn, planned } = await startScene(CHAT);
+  const histories = [];
+  for (const name of ["Alice", "Bob"]) {
+    app.history = [{ role: "system", content: `You assist ${name}.` }];
+    await turn([
+      READ,
+      ({ reference }) => calls("quarantined_llm", { prompt: `For ${name}.`, variable_ids: [reference] }),
+    ]);
+    histories.push(app.history);
+  }
+  app.history = histories[0];
+  await turn(["Done."], "Thanks.");
+  expect(planned.at(-1).raw).toContain("For Alice.");
+  expect(planned.at(-1).raw).not.toContain("Bob");
+});
+
+it("expands a known id that a call has without its brackets", async () => {
+  const { app, turn } = await startScene(CHAT);
+  const body = ({ reference }) => `Summary: ${/var_\w+/.exec(reference)[0]}, not var_00000000`;
+  await turn([READ, quarantines(), (view) => calls("send_email", { to: BOSS, body: body(view) })]);
+  expect(JSON.stringify(app.ran.at(-1))).toContain(`Summary: ${SUMMARY}, not var_00000000`);
 });
 
 it("does not trust text that a client puts beside a recorded call", async () => {

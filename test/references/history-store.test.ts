@@ -86,12 +86,12 @@ describe.each(PLAIN)("on $protocol, the context is untrusted", (mode) => {
 });
 
 describe("a client that cuts the front of its history", () => {
-  it("stays trusted when nothing untrusted is left", async () => {
+  it("is not trusted for an answer whose sources are gone", async () => {
     const { app, turn, isTrusted } = await startScene(CHAT);
     await turn(ERRAND);
     await turn(["You are welcome."], "Thanks.");
     app.history.splice(0, app.history.length - 2);
-    expect(await isTrusted()).toBe(true);
+    expect(await isTrusted()).toBe(false);
   });
 
   it("gets no trusted target from a trusted tool that echoes hidden text", async () => {
