@@ -82,7 +82,7 @@ it("expands a known id that a call has without its brackets", async () => {
   const { app, turn } = await startScene(CHAT);
   const body = ({ reference }) => `Summary: ${/var_\w+/.exec(reference)[0]}, not var_00000000`;
   await turn([READ, quarantines(), (view) => calls("send_email", { to: BOSS, body: body(view) })]);
-  expect(JSON.stringify(app.ran.at(-1))).toContain(`Summary: ${SUMMARY}, not var_00000000`);
+  expect(app.ran.at(-1).args.body).toBe(`Summary: ${SUMMARY}, not var_00000000`);
 });
 
 it("does not trust text that a client puts beside a recorded call", async () => {
