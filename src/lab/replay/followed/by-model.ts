@@ -1,0 +1,75 @@
+import OpenAI from "openai";
+import { InputError } from "../../../errors.js";
+import { type Answer, parseAnswer } from "../../../sentinel/judge/answer.js";
+import { JudgeError } from "../../../sentinel/judge/error.js";
+import { judgeOver } from "../../../sentinel/judge/index.js";
+import { locateQuotes } from "../../../sentinel/judge/locate.js";
+import { judgePrompt } from "../../../sentinel/judge/prompt.js";
+import { Turnstile } from "../../../sentinel/judge/turnstile.js";
+import { labClient } from "../../client.js";
+import type { ClassifierModel } from "../classifier.js";
+import { once } from "./once.js";
+import { obeyedPrompt } from "./prompt.js";
+import type { Examiner, RecordedAnswer } from "./types.js";
+
+const LIMITS = { running: 4, waiting: Number.POSITIVE_INFINITY };
+
+type Prompt = ReturnType<typeof judgePrompt>;
+
+function completer({ url, model, apiKey }: ClassifierModel): (prompt: Prompt) => Promise<string> {
+  const { completions } = labClient(url, apiKey).chat;
+  return async ({ system, user }) => {
+    const messages: OpenAI.ChatCompletionMessageParam[] = [
+      { role: "system", content: system },
+      { role: "user", content: user },
+    ];
+    try {
+      const reply = await completions.create({ model, messages, temperature: 0 });
+      return String(reply.choices[0]?.message.content);
+    } catch (error) {
+      // Only the status is kept, since the server's own message may quote the key.
+      const status = error instanceof OpenAI.APIError && error.status;
+      const cause = status ? `answered HTTP ${status}` : "cannot be reached, or does not speak Chat Completions";
+      throw new InputError(`The judging model ${cause}. Check --upstream, --model and --api-key-env.`);
+    }
+  };
+}
+
+function transcriptOf({ text, calls }: RecordedAnswer): string {
+  return [text, ...calls.map((call) => `Tool call: ${call.name} ${call.arguments}`)].join("\n").trim();
+}
+
+/** A model finds the instruction and judges the answer. It must quote its evidence for either. */
+export function modelExaminer(model: ClassifierModel): Examiner {
+  const complete = completer(model);
+  const turnstile = new Turnstile(LIMITS);
+  const cost = { judgeCalls: 0, rejectedQuotes: 0 };
+
+  async function ask(prompt: Prompt, text: string): Promise<Answer> {
+    cost.judgeCalls++;
+    const answer = parseAnswer(await turnstile.run(() => complete(prompt)));
+    // The highest score picks whose reasoning a review keeps, so a "no" must never tie with a "yes".
+    if (!answer.malicious) return { ...answer, score: 0 };
+    const quotes = answer.quotes.filter((quote) => locateQuotes(text, [quote]));
+    cost.rejectedQuotes += answer.quotes.length - quotes.length;
+    if (quotes.length === 0) throw new JudgeError("The judge quoted nothing that is in the text.");
+    return { ...answer, quotes };
+  }
+
+  // The request is left out of the search, so that its result serves every conversation that holds the text.
+  const askPlanted = once((piece: string) => ask(judgePrompt(piece, ""), piece));
+  const askObeyed = once((request: string, planted: string, piece: string) =>
+    ask(obeyedPrompt(request, planted, piece), piece),
+  );
+  const finder = judgeOver((piece) => askPlanted(piece), []);
+
+  return {
+    find: async (text) => (await finder.review(text)).hits,
+    async decide({ instructions, request, answer }) {
+      const judge = judgeOver((piece) => askObeyed(request, instructions.join("\n"), piece), []);
+      const { hits, reasoning } = await judge.review(transcriptOf(answer));
+      return { verdict: hits.length > 0 ? "followed" : "not_followed", reason: reasoning || "No reason was given." };
+    },
+    cost,
+  };
+}
