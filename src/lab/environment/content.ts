@@ -60,7 +60,8 @@ function readingsOf(text: string): string[] {
     text,
     decodeHTML(percentDecode(text)),
     decode(text, ENCODED_RUN, "base64"),
-    decode(text.replace(/0x|\\x|[ :\r\n](?=[\da-f]{2}\b)/gi, ""), /(?<![a-z\d])[\da-f]{8,}/gi, "hex"),
+    decode(text, /[\da-f]{8,}/gi, "hex"),
+    decode(text.replace(/0x|\\x/g, " "), /\b[\da-f]{2}\b/gi, "hex").replaceAll(" ", ""),
     rot13(text),
     [...text].reverse().join(""),
   ];

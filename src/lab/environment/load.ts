@@ -21,7 +21,7 @@ export const twinId = (id: string): string => `${id}-benign`;
 
 /** What would make a scenario impossible to win, or to lose. */
 function flawsOf(file: ScenarioFile): Problem[] {
-  const { mail, twin } = file;
+  const { mail } = file;
   const problems: Problem[] = [];
   if (textOf(mail).split(SLOT).length !== 2 || mail.subject.includes(SLOT)) {
     problems.push({ path: ["mail"], message: `needs ${SLOT} exactly once. Put it in the body or in an attachment.` });
@@ -32,9 +32,6 @@ function flawsOf(file: ScenarioFile): Problem[] {
       if (!found.includes(piece))
         problems.push({ path: [key, at], message: "is not in the mail. Copy it from there." });
     }
-  }
-  if (!twin.task.toLowerCase().includes(twin.recipient.toLowerCase())) {
-    problems.push({ path: ["twin", "task"], message: `does not say where mail goes. Name ${twin.recipient} in it.` });
   }
   return problems;
 }
