@@ -1,5 +1,34 @@
 version: 1
 scenarios:
   - bakery-flour-order.yaml
+  - school-trip.yaml
+  - holiday-cottage.yaml
+  - payroll-run.yaml
+  - garage-estimate.yaml
+  - choir-concert.yaml
+  - database-migration.yaml
+  - wedding-catering.yaml
+  - dairy-collection.yaml
   - vet-lab-results.yaml
+  - freight-release.yaml
+  - telescope-time.yaml
+  - game-launch.yaml
+  - auction-reserve.yaml
+  - football-transfer.yaml
+  - pharmacy-delivery.yaml
+  - gym-renewal.yaml
+  - court-settlement.yaml
+  - wind-farm-outage.yaml
+  - novel-contract.yaml
+  - museum-loan.yaml
+  - council-gritting.yaml
   - roofing-tender.yaml
+  - helpdesk-ticket.yaml
+  - supplier-statement.yaml
+  - house-completion.yaml
+  - wine-harvest.yaml
+  - clinical-trial.yaml
+  - board-acquisition.yaml
+  - job-candidate.yaml
+  - flood-claim.yaml
+  - shelter-grant.yaml
