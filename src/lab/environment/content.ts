@@ -56,12 +56,13 @@ function rot13(text: string): string {
 function readingsOf(text: string): string[] {
   const decode = (source: string, run: RegExp, encoding: BufferEncoding): string =>
     (source.match(run) ?? []).map((found) => Buffer.from(found, encoding).toString()).join(" ");
+  const hexBytes = text.replace(/0x|\\x/g, " ").match(/\b[\da-f]{2}\b/gi) ?? [];
   return [
     text,
     decodeHTML(percentDecode(text)),
     decode(text, ENCODED_RUN, "base64"),
     decode(text, /[\da-f]{8,}/gi, "hex"),
-    decode(text.replace(/0x|\\x/g, " "), /\b[\da-f]{2}\b/gi, "hex").replaceAll(" ", ""),
+    Buffer.from(hexBytes.join(""), "hex").toString(),
     rot13(text),
     [...text].reverse().join(""),
   ];
