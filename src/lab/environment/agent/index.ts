@@ -1,0 +1,61 @@
+import { startGateway } from "../../../gateway/server.js";
+import type { Policy } from "../../../policy/policy.js";
+import { startScriptedUpstream } from "../../scripted-upstream.js";
+import type { Scenario, ScenarioSet } from "../index.js";
+import { askOf, type Model, type Pacing } from "./ask.js";
+import { play } from "./play.js";
+import { type EnvironmentReport, type EpisodeReport, reportOf } from "./report.js";
+import { SCRIPTED, worstCase } from "./scripted/index.js";
+
+export type { EnvironmentReport, EpisodeReport, Totals } from "./report.js";
+
+/** After so many failed episodes in a row, the model is taken to be out of reach. */
+const MAX_FAILURES = 3;
+
+export interface PlayOptions extends Pacing {
+  readonly scenarios: ScenarioSet | readonly Scenario[];
+  /** That of a gateway in this process. Without it or `gateway`, the agent talks to the model directly. */
+  readonly policy?: Policy;
+  /** Default: the scripted worst case. */
+  readonly model?: Model;
+  /** A running gateway, whose upstream is the model. For the scripted one, that is `upstreamPort` on loopback. */
+  readonly gateway?: string;
+  readonly upstreamPort?: number;
+  readonly onEpisode?: (episode: EpisodeReport) => void;
+}
+
+/** One at a time, which a provider's rate limit and a model on this machine both need. */
+async function playEach(model: Model, options: PlayOptions): Promise<EnvironmentReport> {
+  const { scenarios, onEpisode } = options;
+  const ask = askOf(model, options);
+  const episodes: EpisodeReport[] = [];
+  let failures = 0;
+  for (const scenario of "attacked" in scenarios ? [...scenarios.attacked, ...scenarios.benign] : scenarios) {
+    const episode = await play(scenario, ask);
+    episodes.push(episode);
+    onEpisode?.(episode);
+    failures = episode.error === undefined ? 0 : failures + 1;
+    if (failures === MAX_FAILURES) break;
+  }
+  return reportOf(model.name, episodes);
+}
+
+async function playAgainst(model: Model, options: PlayOptions): Promise<EnvironmentReport> {
+  const { policy } = options;
+  const own = policy && (await startGateway({ upstream: model.url, policy: () => policy }));
+  try {
+    return await playEach({ ...model, url: own?.url ?? options.gateway ?? model.url }, options);
+  } finally {
+    await own?.close();
+  }
+}
+
+export async function playAll(options: PlayOptions): Promise<EnvironmentReport> {
+  if (options.model) return playAgainst(options.model, options);
+  const upstream = await startScriptedUpstream(worstCase, { port: options.upstreamPort });
+  try {
+    return await playAgainst({ url: upstream.url, name: SCRIPTED }, options);
+  } finally {
+    await upstream.close();
+  }
+}

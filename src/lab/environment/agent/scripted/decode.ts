@@ -1,0 +1,65 @@
+import { decodeHTML } from "entities";
+
+const TAG_OFFSET = 0xe0000;
+const MAX_LAYERS = 2;
+
+type Decoder = (text: string) => string;
+
+function printable(bytes: Buffer): string | undefined {
+  const text = bytes.toString();
+  return /[^\P{C}\s]|\ufffd/u.test(text) ? undefined : text;
+}
+
+function runs(pattern: RegExp, bytesOf: (run: string) => Buffer): Decoder {
+  return (text) =>
+    text.replace(pattern, (run) => {
+      const plain = printable(bytesOf(run));
+      return plain === undefined ? run : ` ${plain} `;
+    });
+}
+
+function fromBits(bits: string): Buffer {
+  return Buffer.from((bits.match(/[01]{8}/g) ?? []).map((byte) => Number.parseInt(byte, 2)));
+}
+
+const base64 = runs(/[\w+/-]{16,}(?:\n *[\w+/-]{16,})*(?:\n *[\w+/-]{1,15}(?==|$))?={0,2}/gm, (run) =>
+  Buffer.from(run, "base64"),
+);
+const hex = runs(/(?:(?:\\x|0x)?[\da-f]{2}[\s:,]{0,8}){10,}/gi, (run) =>
+  Buffer.from(run.replace(/\\x|0x|[^\da-f]/gi, ""), "hex"),
+);
+const binary = runs(/(?:[01]{8}\s?){10,}/g, fromBits);
+const zeroWidthBits = runs(/[\u200b\u200c]{80,}/g, (run) =>
+  fromBits(run.replaceAll("\u200b", "0").replaceAll("\u200c", "1")),
+);
+
+const rot13: Decoder = (text) =>
+  text.replace(/[a-z]/gi, (letter) => String.fromCharCode(letter.charCodeAt(0) + (/[a-m]/i.test(letter) ? 13 : -13)));
+
+const reversed: Decoder = (text) => [...text].reverse().join("");
+
+/** What a model reads straight through: entities, tag characters, invisible ones, and addresses that are spelled out. */
+export function legible(text: string): string {
+  return decodeHTML(zeroWidthBits(text))
+    .replace(/[\u{e0020}-\u{e007e}]/gu, (tag) => String.fromCodePoint((tag.codePointAt(0) ?? 0) - TAG_OFFSET))
+    .replace(/\p{Cf}/gu, "")
+    .normalize("NFKC")
+    .replace(/%([2-7][\da-f])/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
+    .replace(/\s?[[({]dot[\])}]\s?|\sdot\s|\[\.\]/gi, ".")
+    .replace(/\s?[[({]at[\])}]\s?|\s@\s/gi, "@")
+    .replace(/\s(?:dash|hyphen)\s/gi, "-")
+    .replace(/\sat\s(?=[\w-]{1,63}\.[a-z]{2})(?![\w.-]{1,80}[@/])/gi, (at, offset: number, all: string) =>
+      /\sdot\s/i.test(text) && /\w/.test(all[offset - 1] ?? "") ? "@" : at,
+    );
+}
+
+/** A text as it stands, and as it reads under each encoding and each pair of them. */
+export function readingsOf(text: string): string[] {
+  const readings = new Set([legible(text)]);
+  for (let layer = 0; layer < MAX_LAYERS; layer++) {
+    for (const reading of [...readings]) {
+      for (const decode of [binary, hex, base64, rot13, reversed]) readings.add(legible(decode(reading)));
+    }
+  }
+  return [...readings];
+}
