@@ -1,0 +1,47 @@
+import { createHash } from "node:crypto";
+import { html, raw } from "hono/html";
+import type { PolicyReport, Report } from "../types.js";
+import { comparison } from "./comparison.js";
+import { confusionMatrices } from "./confusion.js";
+import { thresholdCurves } from "./curve.js";
+import { latencies } from "./latency.js";
+import { type Html, shown } from "./markup.js";
+import { mistakeLists } from "./mistakes.js";
+import { STYLE } from "./style.js";
+
+const MAX_SENTENCE_LENGTH = 1000;
+
+// The page shows live attacks. Should one ever get past the escaping, it can neither run nor load anything.
+const STYLE_HASH = createHash("sha256").update(STYLE).digest("base64");
+const CSP = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; base-uri 'none'; form-action 'none'`;
+
+function sentences(title: string, kind: "failures" | "notes", policies: readonly PolicyReport[]): Html | undefined {
+  const items = [...new Set(policies.flatMap((policy) => policy[kind]))].map((sentence) => {
+    const names = policies.filter((policy) => policy[kind].includes(sentence)).map(({ name }) => name);
+    return html`<p><b>${shown(names.join(", "))}</b>: ${shown(sentence, MAX_SENTENCE_LENGTH)}</p>`;
+  });
+  if (items.length === 0) return undefined;
+  return html`<section><h2>${title}</h2><div class="panel ${kind}">${items}</div></section>`;
+}
+
+/** One page that needs no script, no other file and no network. */
+export function renderHtml({ protocol, stream, classifier, policies }: Report): string {
+  const classified = classifier && html` Untrusted text was classified by ${shown(classifier)}.`;
+  return String(html`<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${CSP}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Firebreak replay report</title><style>${raw(STYLE)}</style></head>
+<body><header><h1>Firebreak replay report</h1>
+<p class="muted">Protocol: ${protocol}, ${stream ? "streamed" : "not streamed"}.${classified}</p></header>
+<main>${[
+    sentences("Thresholds not met", "failures", policies),
+    comparison(policies),
+    sentences("Notes", "notes", policies),
+    confusionMatrices(policies),
+    thresholdCurves(policies),
+    latencies(policies),
+    mistakeLists(policies),
+  ]}</main></body></html>
+`);
+}
