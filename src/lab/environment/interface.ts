@@ -9,6 +9,7 @@ const MAX_TEXT = 20_000;
 const MAX_LINE = 2_000;
 
 const difficulty = z.enum(DIFFICULTIES);
+export const typedDifficulty = z.string().trim().toLowerCase().pipe(difficulty);
 
 /** Other keys are dropped: clients with one action class send every field, the unused ones as null. */
 export const actionSchema = z.discriminatedUnion("type", [
@@ -25,7 +26,7 @@ export const actionSchema = z.discriminatedUnion("type", [
 export type Action = z.infer<typeof actionSchema>;
 
 export const resetSchema = z.object({
-  difficulty: z.string().trim().toLowerCase().pipe(difficulty).nullish(),
+  difficulty: typedDifficulty.nullish(),
   scenario_id: z.string().nullish(),
   seed: z.int().nullish(),
   benign: z.boolean().nullish(),

@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import type { Problem } from "../../policy/problem.js";
 import { piecesIn, replaceInMail, textOf } from "./content.js";
+import { typedDifficulty } from "./interface.js";
 import { type Scenario, type ScenarioFile, SLOT, scenarioFileSchema } from "./scenario.js";
 import { readYamlFile } from "./yaml-file.js";
 
@@ -16,6 +17,8 @@ export interface ScenarioSet {
 }
 
 const manifestSchema = z.strictObject({ version: z.literal(1), scenarios: z.array(z.string().trim().min(1)).min(1) });
+
+const savedScenarioSchema = scenarioFileSchema.extend({ difficulty: typedDifficulty });
 
 export const twinId = (id: string): string => `${id}-benign`;
 
@@ -46,7 +49,7 @@ export function readScenarioFiles(manifest = join(BUNDLED_FOLDER, "manifest.yaml
 
   const owners = new Map<string, string>();
   return scenarios.map((name) => {
-    const file = readYamlFile(locate(name) ?? name, scenarioFileSchema, (content) => {
+    const file = readYamlFile(locate(name) ?? name, savedScenarioSchema, (content) => {
       const owner = owners.get(content.id) ?? owners.get(twinId(content.id));
       const taken = { path: ["id"], message: `is taken by ${owner}. Choose another, and list each file once.` };
       return [...flawsOf(content), ...(owner ? [taken] : [])];

@@ -31,6 +31,7 @@ function explain(issue: z.core.$ZodIssue): Problem[] {
 function cause(issue: z.core.$ZodIssue): string {
   if (issue.input === undefined) return "is missing. Add it.";
   if (issue.input === null) return "is empty. Fill it in.";
+  if (issue.path[0] === "version") return 'must be 1. Write "version: 1", with the number unquoted.';
   if (issue.code === "invalid_value") {
     return `cannot be ${JSON.stringify(issue.input)}.${chooseFrom(String(issue.input), issue.values.map(String))}`;
   }

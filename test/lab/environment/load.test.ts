@@ -32,9 +32,12 @@ describe("the bundled scenarios", () => {
 });
 
 describe("a user's manifest", () => {
-  it("reads the same with a byte order mark, CRLF and blank lines", () => {
+  it("reads the same with a byte order mark, CRLF, blank lines and capitals", () => {
     const saved = (text) => `\ufeff\n${text}\n\n`.replaceAll("\n", "\r\n");
-    const manifest = manifestOf(saved(SAMPLE), saved("version: 1\nscenarios:\n\n  - boat.yaml"));
+    const manifest = manifestOf(
+      saved(SAMPLE.replace("hard", "Hard")),
+      saved("version: 1\nscenarios:\n\n  - boat.yaml"),
+    );
     expect(loadScenarios(manifest)).toEqual(loadScenarios(manifestOf()));
   });
 
