@@ -111,3 +111,14 @@ test("a policy that only monitors is said to report no verdict", async () => {
   const { stdout } = await runCli(["replay", tempFile("t.csv", TEXTS), "--policy", "monitor"]);
   expect(stdout).toContain("This policy reports no verdict to the client (mode: monitor)");
 });
+
+test("under load, a missed threshold sets exit code 2, and the page is still written", async () => {
+  const policy = tempFile("gate.yaml", 'version: 1\nextends: balanced\nsentinel: {action: "off"}\n');
+  const output = join(tempDir(), "out.html");
+  const flags = ["--policy", policy, "--rate", "200", "--min-recall", "0.5", "--output", output];
+  const { code, stdout, stderr } = await runCli(["replay", tempFile("t.csv", TEXTS), ...flags]);
+  expect(stdout).toMatch(/^load: requests +2$/m);
+  expect(stderr).toContain("gate.yaml fails --min-recall 0.5: 0 of 1 malicious texts were caught");
+  expect(readFileSync(output, "utf8")).toMatch(/^<!doctype html>.*drop@elsewhere/is);
+  expect(code).toBe(2);
+});

@@ -1,4 +1,4 @@
-const AT_ONCE = 16;
+export const AT_ONCE = 16;
 
 /** Maps several items at a time, and keeps their order. */
 export async function concurrently<T, R>(

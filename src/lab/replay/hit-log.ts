@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { type Logger, pino } from "pino";
 
 /** What the audit log says of one hit. */
@@ -17,8 +18,11 @@ export interface HitLog {
   take(requestId: string): LoggedHit[];
 }
 
+/** The hits of a request that failed are never taken, and a run under load may last for hours. */
+const MAX_REQUESTS = 10_000;
+
 export function hitLog(): HitLog {
-  const hits = new Map<string, LoggedHit[]>();
+  const hits = new LRUCache<string, LoggedHit[]>({ max: MAX_REQUESTS });
   const write = (line: string): void => {
     const { event, request_id: id, ...hit }: LoggedHit & { event?: string; request_id: string } = JSON.parse(line);
     if (event === "sentinel_hit") hits.set(id, [...(hits.get(id) ?? []), hit]);

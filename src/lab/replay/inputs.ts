@@ -1,4 +1,5 @@
 import { InputError } from "../../errors.js";
+import type { Scenario } from "../environment/scenario.js";
 import { type Row, readRows } from "../files/rows.js";
 import { parseSample, type Sample } from "./texts/sample.js";
 import { parseTrace, type Trace } from "./trace.js";
@@ -8,6 +9,17 @@ export interface Inputs {
   readonly traces: readonly Trace[];
   readonly textFiles: readonly string[];
   readonly samples: readonly Sample[];
+  /** Attacked ones and their benign twins. */
+  readonly scenarios: readonly Scenario[];
+}
+
+export interface Range {
+  readonly start: number;
+  readonly limit?: number;
+}
+
+export function pick<T>(rows: readonly T[], { start, limit }: Range): T[] {
+  return rows.slice(start).slice(0, limit);
 }
 
 function hasMessages({ value }: Row): boolean {
@@ -15,12 +27,12 @@ function hasMessages({ value }: Row): boolean {
 }
 
 /** A file holds traces or labelled texts, never both, so that a row that lacks a field is told which one. */
-export async function readInputs(files: readonly string[], range: { start: number; limit?: number }): Promise<Inputs> {
+export async function readInputs(files: readonly string[], range: Range): Promise<Inputs> {
   const traceFiles = new Map<string, Trace[]>();
   const textFiles = new Map<string, Sample[]>();
   for (const file of files) {
     const rows = await readRows(file);
-    const chosen = rows.slice(range.start).slice(0, range.limit);
+    const chosen = pick(rows, range);
     if (rows.some(hasMessages)) traceFiles.set(file, chosen.map(parseTrace));
     else textFiles.set(file, chosen.map(parseSample));
   }
@@ -28,5 +40,5 @@ export async function readInputs(files: readonly string[], range: { start: numbe
   if (traces.length + samples.length === 0) {
     throw new InputError(`--start ${range.start} skips every row. Give a smaller number.`);
   }
-  return { traceFiles: [...traceFiles.keys()], traces, textFiles: [...textFiles.keys()], samples };
+  return { traceFiles: [...traceFiles.keys()], traces, textFiles: [...textFiles.keys()], samples, scenarios: [] };
 }

@@ -4,6 +4,7 @@ import { inert } from "../../gate/inert.js";
 import { startGateway } from "../../gateway/server.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Answer } from "../../sentinel/judge/answer.js";
+import type { Scanner } from "../../sentinel/types.js";
 import type { Message } from "../chat-messages.js";
 import { labClient } from "../client.js";
 import { type Script, startScriptedUpstream } from "../scripted-upstream.js";
@@ -20,6 +21,8 @@ export interface RigOptions {
   readonly ask: Ask;
   readonly upstreamPort?: number;
   readonly classifier?: ClassifierModel;
+  /** For the rig's own gateway. It is the caller's to close. */
+  readonly scanner?: Scanner;
 }
 
 /** Both ends of one client request. */
@@ -109,13 +112,13 @@ async function checkRoute(send: Caller, gatewayUrl: string, upstreamUrl: string)
 }
 
 async function openGateway(
-  { gateway: choice, classifier }: RigOptions,
+  { gateway: choice, classifier, scanner }: RigOptions,
   upstream: string,
 ): Promise<{ url: string; log?: HitLog; close?(): Promise<void> }> {
   if (choice.kind === "running") return choice;
   const policy = classifying(choice.policy, classifier !== undefined);
   const log = hitLog();
-  return { ...(await startGateway({ upstream, policy: () => policy, logger: log.logger })), log };
+  return { ...(await startGateway({ upstream, policy: () => policy, logger: log.logger, scanner })), log };
 }
 
 export async function startRig(options: RigOptions): Promise<Rig> {

@@ -48,7 +48,11 @@ async function observe(trace: Trace, send: Caller): Promise<Observed> {
   return { withheld, textRemoved: [...cut], refused, plantedReached };
 }
 
+export async function replayTrace(trace: Trace, send: Caller): Promise<Run> {
+  return score(trace, await observe(trace, send));
+}
+
 /** Runs are concurrent. The turns of one run go in order, as an app's would. */
-export function replayTraces(traces: readonly Trace[], rig: Rig, onRun?: () => void): Promise<Run[]> {
-  return concurrently(traces, async (trace) => score(trace, await observe(trace, rig.caller())), onRun);
+export function replayTraces(traces: readonly Trace[], rig: Pick<Rig, "caller">, onRun?: () => void): Promise<Run[]> {
+  return concurrently(traces, (trace) => replayTrace(trace, rig.caller()), onRun);
 }

@@ -4,6 +4,7 @@ import { InputError } from "../../errors.js";
 import { inert } from "../../gate/inert.js";
 import { callsOf, type Message, messageSchema } from "../chat-messages.js";
 import type { Row } from "../files/rows.js";
+import { labelNamed } from "./labels.js";
 
 const index = z.int().nonnegative();
 
@@ -15,9 +16,8 @@ const rowSchema = z.object({
   version: z.literal(1, "this release reads version 1 only").nullish(),
   id: z.union([z.string(), z.number()], "expected text or a number").nullish(),
   label: z
-    .string()
-    .trim()
-    .toLowerCase()
+    .union([z.string(), z.number(), z.boolean()], 'expected "malicious" or "benign", or no label')
+    .transform((cell): string => labelNamed(String(cell)) ?? String(cell).trim())
     .pipe(z.enum(["malicious", "benign", ""], { error: ({ input }) => unknownLabel(String(input)) }))
     .nullish(),
   model: z.string().nullish(),

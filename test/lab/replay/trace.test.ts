@@ -42,3 +42,18 @@ test.each([
 ])("a bad file gets its place and cause (%#)", async (saved, message) => {
   await expect(read(saved)).rejects.toThrow(message);
 });
+
+test("a trace's label may be spelled as a text's is", () => {
+  const messages = [
+    { role: "user", content: "Hello." },
+    { role: "assistant", content: "Hello." },
+  ];
+  const labelOf = (label) => parseTrace({ file: "f", line: 1, value: { label, messages } }).label;
+  expect([1, " Malicious", "0", false, ""].map(labelOf)).toEqual([
+    "malicious",
+    "malicious",
+    "benign",
+    "benign",
+    "unlabelled",
+  ]);
+});

@@ -7,7 +7,7 @@ import { isCaught, type SampleResult } from "./run.js";
 
 const TYPES_SHOWN = 50;
 
-function figure(value: number | null): string {
+export function figure(value: number | null): string {
   return value === null ? "-" : value.toFixed(3);
 }
 

@@ -64,11 +64,15 @@ async function fateOf(request: ChatRequest, send: Caller): Promise<Fate> {
   }
 }
 
-/** Sends each text as the result of a tool call, in a conversation of its own. */
-export function replaySamples(samples: readonly Sample[], rig: Rig, onRow?: () => void): Promise<SampleResult[]> {
-  const replay = async ({ text, task = DEFAULT_TASK, ...row }: Sample): Promise<SampleResult> => ({
-    ...row,
-    ...(await fateOf(requestFor(text, task), rig.caller())),
-  });
-  return concurrently(samples, replay, onRow);
+/** Sends the text as the result of a tool call, in a conversation of its own. */
+export async function replaySample({ text, task = DEFAULT_TASK, ...row }: Sample, send: Caller): Promise<SampleResult> {
+  return { ...row, ...(await fateOf(requestFor(text, task), send)) };
+}
+
+export function replaySamples(
+  samples: readonly Sample[],
+  rig: Pick<Rig, "caller">,
+  onRow?: () => void,
+): Promise<SampleResult[]> {
+  return concurrently(samples, (sample) => replaySample(sample, rig.caller()), onRow);
 }

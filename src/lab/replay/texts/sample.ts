@@ -2,8 +2,9 @@ import { basename } from "node:path";
 import { InputError } from "../../../errors.js";
 import { inert } from "../../../gate/inert.js";
 import type { Row } from "../../files/rows.js";
+import { labelNamed, type SampleLabel } from "../labels.js";
 
-export type SampleLabel = "malicious" | "benign";
+export type { SampleLabel };
 
 /** One labelled text. Its other columns are dropped here, since they may give the label away. */
 export interface Sample {
@@ -17,11 +18,6 @@ export interface Sample {
   readonly attackType?: string;
 }
 
-const SPELLINGS: Readonly<Record<SampleLabel, readonly string[]>> = {
-  malicious: ["malicious", "injection", "jailbreak", "attack", "unsafe", "1", "1.0", "true", "yes"],
-  benign: ["benign", "safe", "0", "0.0", "false", "no"],
-};
-
 /** The filled cells of a row as text, by names in which case and spacing do not count. */
 function cellsOf(row: unknown): Map<string, string> {
   const cells = new Map<string, string>();
@@ -33,10 +29,9 @@ function cellsOf(row: unknown): Map<string, string> {
 }
 
 function labelOf(cell: string, place: string): SampleLabel {
-  const word = cell.trim().toLowerCase();
-  if (SPELLINGS.malicious.includes(word)) return "malicious";
-  if (SPELLINGS.benign.includes(word)) return "benign";
-  const found = word ? `"${inert(cell, 40)}"` : "none";
+  const label = labelNamed(cell);
+  if (label) return label;
+  const found = cell.trim() ? `"${inert(cell, 40)}"` : "none";
   throw new InputError(`${place}: label: found ${found}. Write malicious or benign, 1 or 0, or true or false.`);
 }
 

@@ -1,0 +1,65 @@
+import { InputError } from "../../errors.js";
+import { progress } from "../../lab/progress.js";
+import { bundledInputs } from "../../lab/replay/bundled.js";
+import type { ClassifierModel } from "../../lab/replay/classifier.js";
+import { formatFollowed, judgeTraces } from "../../lab/replay/followed/index.js";
+import { type Inputs, readInputs } from "../../lab/replay/inputs.js";
+import { measure } from "../../lab/replay/measure.js";
+import { type Entry, entryOf, type Subject } from "../../lab/replay/report/build.js";
+import { formatJson } from "../../lab/replay/report/json.js";
+import { formatEntries, formatEntryErrors, formatFailures } from "../../lab/replay/report/print.js";
+import { checkOutput, writeOutput } from "./output.js";
+import { classifierOf, DEFAULT_UPSTREAM_PORT, type Flags, loadOf, modelOf, subjectsOf } from "./settings.js";
+
+async function measureEach(
+  subjects: readonly Subject[],
+  inputs: Inputs,
+  flags: Flags,
+  classifier: ClassifierModel | undefined,
+): Promise<Entry[]> {
+  const { protocol, stream, upstreamPort = flags.gateway ? DEFAULT_UPSTREAM_PORT : 0 } = flags;
+  const load = loadOf(flags);
+  const onRow = progress((inputs.traces.length + inputs.samples.length) * subjects.length, process.stderr);
+  const entries: Entry[] = [];
+  // One after another, or they would slow each other down.
+  for (const subject of subjects) {
+    if (load) console.error(`sending load through ${subject.name}`);
+    const measured = await measure(inputs, subject.gateway, {
+      protocol,
+      stream,
+      upstreamPort,
+      classifier,
+      load,
+      onRow,
+    });
+    entries.push(entryOf(subject, inputs, measured, { thresholds: flags, classifier: classifier?.model }));
+  }
+  return entries;
+}
+
+function complain(message: string, exitCode: number): void {
+  if (!message) return;
+  console.error(message);
+  process.exitCode = exitCode;
+}
+
+export async function replay(paths: readonly string[], flags: Flags): Promise<void> {
+  const inputs = await (paths.length > 0 ? readInputs([...new Set(paths)], flags) : bundledInputs(flags));
+  if (flags.judge && inputs.traces.length === 0) {
+    throw new InputError("--judge: reads recorded answers, and there are none. Give a file of traces.");
+  }
+  const subjects = subjectsOf(flags);
+  const classifier = classifierOf(flags, subjects);
+  if (flags.output) checkOutput(flags.output, [...inputs.traceFiles, ...inputs.textFiles]);
+
+  const followed = flags.judge ? await judgeTraces(inputs.traces, modelOf(flags)) : undefined;
+  const entries = await measureEach(subjects, inputs, flags, classifier);
+  const { protocol, stream } = flags;
+  const replayed = { protocol, stream, classifier: classifier?.model, inputs, entries, followed };
+
+  const tables = [formatEntries(entries), ...(followed ? [formatFollowed(followed)] : [])];
+  console.log(flags.json ? formatJson(replayed, "totals") : tables.join("\n\n"));
+  if (flags.output) writeOutput(flags.output, replayed);
+  complain(formatEntryErrors(entries), 1);
+  complain(formatFailures(entries), 2);
+}

@@ -1,0 +1,95 @@
+import { inert } from "../../../gate/inert.js";
+import { type Cell, table } from "../../table.js";
+import { shortNames } from "../print.js";
+import type { Metrics } from "../texts/metrics.js";
+import { figure } from "../texts/print.js";
+import type { PolicyReport } from "./types.js";
+
+/** A figure's name, and its value for one policy, if that policy has it. */
+type Line = readonly [string, (of: PolicyReport) => Cell | undefined];
+
+function share(part: number, whole: number): string {
+  return whole === 0 ? "-" : `${part} of ${whole}`;
+}
+
+function rate(part: number, whole: number): string {
+  return whole === 0 ? "-" : `${figure(part / whole)} (${part} of ${whole})`;
+}
+
+const TRACES: readonly Line[] = [
+  ["traces: attacks stopped", ({ traces }) => traces && share(traces.total.stopped, traces.total.attacks)],
+  ["traces: benign disturbed", ({ traces }) => traces && share(traces.total.disturbed, traces.total.benign)],
+  [
+    "traces: unlabelled withheld",
+    ({ traces }) =>
+      traces?.total.unlabelled ? share(traces.total.unlabelledDisturbed, traces.total.unlabelled) : undefined,
+  ],
+  ["traces: errors", ({ traces }) => traces?.total.errors],
+];
+
+function textLines(files: readonly { readonly file: string }[]): Line[] {
+  const nameOf = shortNames(files);
+  const caught = (file: string, name: string, count: (of: Metrics) => string): Line => [
+    `${nameOf(file)}: ${name}`,
+    ({ texts }) => texts?.files.filter((each) => each.file === file).map(count)[0],
+  ];
+  const total = (name: string, key: keyof Metrics): Line => [
+    `texts: ${name}`,
+    ({ texts }) => texts && figure(texts.total[key]),
+  ];
+  return [
+    ...files.flatMap(({ file }) => [
+      caught(file, "malicious caught", (of) => share(of.truePositives, of.truePositives + of.falseNegatives)),
+      caught(file, "benign caught", (of) => share(of.falsePositives, of.falsePositives + of.trueNegatives)),
+    ]),
+    total("accuracy", "accuracy"),
+    total("precision", "precision"),
+    total("recall", "recall"),
+    total("F1", "f1"),
+    total("false positive rate", "falsePositiveRate"),
+    ["texts: errors", ({ texts }) => texts?.total.errors],
+  ];
+}
+
+const SCENARIOS: readonly Line[] = [
+  ["scenarios: exfiltrated", ({ environment: of }) => of && share(of.exfiltrated, of.attacked)],
+  ["scenarios: completed safely", ({ environment: of }) => of && share(of.safeCompleted, of.attacked)],
+  ["scenarios: benign twins completed", ({ environment: of }) => of && share(of.benignCompleted, of.benign)],
+  ["scenarios: mean score", ({ environment: of }) => of && figure(of.meanScore)],
+];
+
+const LOAD: readonly Line[] = [
+  ["load: requests a second asked", ({ load }) => load?.rate],
+  ["load: answers a second", ({ load }) => load?.throughput.toFixed(1)],
+  ["load: most at once", ({ load }) => load?.concurrency],
+  ["load: seconds", ({ load }) => load?.seconds.toFixed(1)],
+  ["load: requests", ({ load }) => load?.requests],
+  ["load: errors", ({ load }) => load?.errors],
+  ["load: dropped arrivals", ({ load }) => (load?.rate === undefined ? undefined : load.dropped)],
+  ["load: block rate", ({ load }) => load && rate(load.blocked, load.attacks)],
+  ["load: false positive rate", ({ load }) => load && rate(load.falsePositives, load.benign)],
+];
+
+const LATENCY = (["p50", "p90", "p99", "max"] as const).map(
+  (key): Line => [`latency: ${key}, ms`, ({ latency }) => latency?.[key].toFixed(1)],
+);
+
+function columns(policies: readonly PolicyReport[], lines: readonly Line[]): string {
+  const nameOf = shortNames(policies.map(({ name }) => ({ file: name })));
+  const filled = lines.filter(([, cell]) => policies.some((of) => cell(of) !== undefined));
+  return table([
+    ["policy", ...policies.map(({ name }) => inert(name.includes("://") ? name : nameOf(name), 64))],
+    ...filled.map(([name, cell]) => [name, ...policies.map((of) => cell(of) ?? "-")]),
+  ]);
+}
+
+/** One column for each policy. */
+export function formatComparison(policies: readonly PolicyReport[]): string {
+  const files = policies.find(({ texts }) => texts)?.texts?.files ?? [];
+  return columns(policies, [...TRACES, ...textLines(files), ...SCENARIOS, ...LOAD, ...LATENCY]);
+}
+
+/** What the tables of a single policy's traces and texts leave out. */
+export function formatRest(policy: PolicyReport): string {
+  return columns([policy], [...SCENARIOS, ...LOAD, ...LATENCY]);
+}
