@@ -3,7 +3,9 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { FirebreakError } from "../errors.js";
 import { demoCommand } from "./demo.js";
+import { envCommand } from "./env.js";
 import { policyCommand } from "./policy.js";
+import { probeCommand } from "./probe.js";
 import { replayCommand } from "./replay.js";
 import { scanCommand } from "./scan.js";
 import { serveCommand } from "./serve.js";
@@ -16,6 +18,8 @@ const program = new Command("firebreak")
   .addCommand(serveCommand())
   .addCommand(scanCommand())
   .addCommand(replayCommand())
+  .addCommand(probeCommand())
+  .addCommand(envCommand())
   .addCommand(policyCommand())
   .addCommand(demoCommand());
 
