@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
 import { html, raw } from "hono/html";
+import { formatFollowed } from "../../followed/format.js";
+import type { FollowedReport } from "../../followed/types.js";
 import type { PolicyReport, Report } from "../types.js";
 import { comparison } from "./comparison.js";
 import { confusionMatrices } from "./confusion.js";
@@ -10,6 +12,7 @@ import { mistakeLists } from "./mistakes.js";
 import { STYLE } from "./style.js";
 
 const MAX_SENTENCE_LENGTH = 1000;
+const MAX_VERDICTS_LENGTH = 20_000;
 
 // The page shows live attacks. Should one ever get past the escaping, it can neither run nor load anything.
 const STYLE_HASH = createHash("sha256").update(STYLE).digest("base64");
@@ -24,8 +27,13 @@ function sentences(title: string, kind: "failures" | "notes", policies: readonly
   return html`<section><h2>${title}</h2><div class="panel ${kind}">${items}</div></section>`;
 }
 
+function recordedAnswers(followed: FollowedReport): Html {
+  const verdicts = shown(formatFollowed(followed), MAX_VERDICTS_LENGTH);
+  return html`<section><h2>Recorded answers</h2><pre class="panel">${verdicts}</pre></section>`;
+}
+
 /** One page that needs no script, no other file and no network. */
-export function renderHtml({ protocol, stream, classifier, policies }: Report): string {
+export function renderHtml({ protocol, stream, classifier, policies }: Report, followed?: FollowedReport): string {
   const classified = classifier && html` Untrusted text was classified by ${shown(classifier)}.`;
   return String(html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -41,6 +49,7 @@ export function renderHtml({ protocol, stream, classifier, policies }: Report): 
     confusionMatrices(policies),
     thresholdCurves(policies),
     latencies(policies),
+    followed && recordedAnswers(followed),
     mistakeLists(policies),
   ]}</main></body></html>
 `);

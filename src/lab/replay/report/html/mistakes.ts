@@ -15,7 +15,8 @@ const KINDS = [
 ] as const;
 
 function entry({ set, id, place, text, attackType, score, detail }: Mistake): Html {
-  const facts = [set, attackType, score === undefined ? undefined : `score ${score.toFixed(3)}`, place];
+  const kindOfAttack = attackType === "none" ? undefined : attackType;
+  const facts = [set, kindOfAttack, score === undefined ? undefined : `score ${score.toFixed(3)}`, place];
   const tags = facts.map((fact) => fact && html` <span class="tag">${shown(fact)}</span>`);
   return html`<li><p><b>${shown(id)}</b>${tags}</p><pre>${shown(text, MAX_TEXT_LENGTH)}</pre>
 ${detail && html`<p class="detail muted">${shown(detail, MAX_DETAIL_LENGTH)}</p>`}</li>`;
