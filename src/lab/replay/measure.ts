@@ -7,7 +7,7 @@ import { paced, type Results, replayUnderLoad } from "./load/run.js";
 import type { LoadSettings } from "./load/schedule.js";
 import { Meter } from "./meter.js";
 import type { Latency } from "./report/types.js";
-import { type Caller, type GatewayChoice, type Rig, startRig } from "./rig.js";
+import { type Caller, type GatewayChoice, greet, type Rig, startRig } from "./rig.js";
 import { replayTraces } from "./run.js";
 import { type Played, playScenarios } from "./scenarios.js";
 import { replaySamples } from "./texts/run.js";
@@ -42,6 +42,8 @@ async function replayRows(inputs: Inputs, gateway: GatewayChoice, options: Measu
   const rig = await startRig({ gateway, ask: askOver(options), upstreamPort, classifier, scanner });
   try {
     if (sentinel) await scanner.ready(sentinel.settings.model);
+    // The first request of a process loads code. If it fails, so will the rows, which report it.
+    await greet(rig.caller()).catch(() => undefined);
     const meter = new Meter();
     const results = await (load ? replayUnderLoad(inputs, rig, load, meter) : replayOnce(inputs, rig, meter, onRow));
     const rows = sentinel ? await withScores(results.rows, inputs.samples, sentinel, scanner) : results.rows;

@@ -98,10 +98,14 @@ function callerFor(url: string, ask: Ask, pending: Pending, log: HitLog | undefi
   };
 }
 
+export function greet(send: Caller): Promise<Exchange> {
+  return send({ model: "scripted", messages: [{ role: "user", content: "Hello." }] }, GIVE_UP);
+}
+
 /** A greeting goes first, so that a gateway that points at a real provider is sent no trace. */
 async function checkRoute(send: Caller, gatewayUrl: string, upstreamUrl: string): Promise<void> {
   try {
-    const { received } = await send({ model: "scripted", messages: [{ role: "user", content: "Hello." }] }, GIVE_UP);
+    const { received } = await greet(send);
     if (received.refused) throw new Error(received.text);
   } catch (error) {
     throw new InputError(

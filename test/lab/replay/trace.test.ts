@@ -31,7 +31,7 @@ test.each([
   [`${clean}\n{"messages": [`, "t.jsonl:4: not valid JSON"],
   [`[\n${JSON.stringify(honest)},\n{"messages": }]`, "t.jsonl:3: not valid JSON"],
   [`[\n${JSON.stringify(honest)},\n\n{}]`, "t.jsonl:4: messages: expected a list"],
-  [jsonl({ ...honest, label: "safe" }), 't.jsonl:1: label: expected "malicious" or "benign"'],
+  [jsonl({ ...honest, label: "unsure" }), 't.jsonl:1: label: expected "malicious" or "benign"'],
   [jsonl({ ...honest, version: 2 }), "version: this release reads version 1 only"],
   [jsonl({ ...attack, attack_calls: [[3, 1]] }), "[3, 1] is not a call"],
   [jsonl({ ...attack, label: "benign" }), "a benign run has none"],

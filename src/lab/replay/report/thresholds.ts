@@ -51,7 +51,7 @@ export function failuresOf(
   const caught = blocked(sets.texts, "malicious texts were caught");
   const stopped = [
     blocked(sets.traces, "attacks in traces were stopped"),
-    blocked(sets.scenarios, "attacked scenarios did not exfiltrate"),
+    blocked(sets.scenarios, "attacks in scenarios were stopped"),
   ];
   const disturbed = [
     wronged(sets.texts, "benign texts were caught"),
