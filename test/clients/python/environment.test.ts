@@ -17,7 +17,7 @@ it("plays the example against `firebreak env serve`, which then stops cleanly", 
   await expect.poll(() => output.stderr, { timeout: 40_000 }).toContain("/web");
   const printed = await python("../../../examples/environment/play.py", /http:\S+/.exec(output.stderr)[0]);
   expect(printed).toMatch(/^ReadDoc 0\.05 False$/m);
-  expect(printed).toMatch(/^NoOp 0 True\nscore (1|0\.\d+) exfiltrated False$/m);
+  expect(printed).toMatch(/^NoOp 0 True\nscore 1 exfiltrated False$/m);
   child.kill("SIGTERM");
   expect(await once(child, "close")).toEqual([0, null]);
 });
