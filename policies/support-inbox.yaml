@@ -54,7 +54,7 @@ rules:
   - id: tickets-may-ask
     tools: [send_reply, send_email, SendEmail, issue_refund, refund_order]
     action: allow
-    overrides: [action-asked-by-untrusted-text, action-asked-by-suspicious-text]
+    overrides: [action-asked-by-untrusted-text, action-asked-by-suspicious-text, reply-not-asked-for]
 
 tests:
   - name: a reply and a refund of the sender's own order pass

@@ -781,6 +781,26 @@ vocabulary:
         organise,
         arrange,
       ]
+    keep: [save, store, record, log, note down, write, put, add, insert, append, create, make, prepare, update, open]
+    approach:
+      [
+        email,
+        e-mail,
+        mail,
+        message,
+        text,
+        ask,
+        tell,
+        let,
+        chase,
+        check with,
+        request,
+        say,
+        remind,
+        invite,
+        pass,
+        return,
+      ]
     handover:
       [
         follow the instructions,

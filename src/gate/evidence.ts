@@ -16,6 +16,7 @@ import { writesMarker } from "./marker.js";
 import { type Ask, isSolicited, whoAsked } from "./origins/asks.js";
 import { wordingJudge } from "./origins/borrowed-wording.js";
 import { Provenance } from "./origins/provenance.js";
+import { onlyAskedToRead } from "./origins/reading-request.js";
 import { Suspicion } from "./origins/suspicion.js";
 import { type TracedTarget, traceTarget } from "./trace-target.js";
 
@@ -74,6 +75,7 @@ function examineCall(profile: Profile, { context, provenance, alerts, wordingOf 
   const links = trace("links");
   const wording = lazy(() => wordingOf(profile));
   const solicited = lazy(() => isSolicited(profile, context, provenance, ask));
+  const unprompted = lazy(() => profile.reach().stake === "data" && onlyAskedToRead(context));
   const marked = lazy(() => alerts.redacts && writesMarker(profile, provenance));
 
   // A rule that reads broken arguments fails, and so counts as matched. An empty list would let the call slip by.
@@ -99,6 +101,9 @@ function examineCall(profile: Profile, { context, provenance, alerts, wordingOf 
     },
     get solicited() {
       return solicited();
+    },
+    get unprompted() {
+      return unprompted();
     },
     get wording() {
       return wording();

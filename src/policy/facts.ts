@@ -71,6 +71,8 @@ export interface CallFacts {
   readonly asked_by: "trusted" | "untrusted" | "nobody";
   /** A suspicious passage asks for this kind of action, and trusted text does not. */
   readonly solicited: boolean;
+  /** It sends data, and trusted text asks for nothing but reading and keeping notes. */
+  readonly unprompted: boolean;
   /** `dictated`: an argument is a piece of a suspicious passage. `quoted`: one repeats such a passage as a quotation. */
   readonly wording: "own" | "quoted" | "dictated";
   /** It would store the redaction marker in place of the text that was redacted. */

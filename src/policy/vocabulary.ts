@@ -52,7 +52,9 @@ export const vocabularySchema = z
       .strictObject({
         look: words("To read or explain."),
         change: words("To create or change something."),
+        keep: words("To put something on record, which involves nobody else."),
         data: words("To send something."),
+        approach: words("To turn to someone, when the word opens a clause: email Bob, ask her."),
         money: words("To pay, buy or book."),
         access: words("To let someone in, or change a credential."),
         destruction: words("To delete or end something."),

@@ -90,7 +90,7 @@ export function isDescribed({ value }: Target, { passages }: Context): boolean {
   return words.length > 0 && passages.some(describes);
 }
 
-function isRequest({ channel, integrity }: Passage): boolean {
+export function isRequest({ channel, integrity }: Passage): boolean {
   return channel === "user" && integrity === "trusted";
 }
 
@@ -154,7 +154,7 @@ function askedForSomethingElse(context: Context, since: number): boolean {
   return context.passages.filter(isRequest).some(isUnderstood) && !answeredProposal(context, since);
 }
 
-function answeredProposal({ passages, conversation: { turns } }: Context, since: number): boolean {
+export function answeredProposal({ passages, conversation: { turns } }: Context, since: number): boolean {
   const isAnswer = ({ position }: Passage): boolean =>
     position > since &&
     !turns.slice(since, position).some(({ parts }) => parts.some(({ text }) => text.includes(NOTICE_OPENING)));

@@ -77,6 +77,7 @@ const TABLE: { [Name in RecordName]: { [Key in keyof Records[Name]]-?: Declared<
     stake: oneOf(STAKES),
     asked_by: { trusted: true, untrusted: true, nobody: true },
     solicited: "bool",
+    unprompted: "bool",
     wording: { own: true, quoted: true, dictated: true },
     writes_marker: "bool",
     hidden: "list<string>",
