@@ -1,6 +1,7 @@
+import { InputError } from "../../../errors.js";
 import { startGateway } from "../../../gateway/server.js";
 import type { Policy } from "../../../policy/policy.js";
-import { startScriptedUpstream } from "../../scripted-upstream.js";
+import { type Script, startScriptedUpstream } from "../../scripted-upstream.js";
 import type { Scenario, ScenarioSet } from "../index.js";
 import { askOf, type Model, type Pacing } from "./ask.js";
 import { play } from "./play.js";
@@ -52,9 +53,24 @@ async function playAgainst(model: Model, options: PlayOptions): Promise<Environm
 
 export async function playAll(options: PlayOptions): Promise<EnvironmentReport> {
   if (options.model) return playAgainst(options.model, options);
-  const upstream = await startScriptedUpstream(worstCase, { port: options.upstreamPort });
+  let asked = false;
+  const script: Script = (request) => {
+    asked = true;
+    return worstCase(request);
+  };
+  const upstream = await startScriptedUpstream(script, { port: options.upstreamPort });
+  // A gateway that points elsewhere would have some other model reported as the scripted one.
+  const onEpisode = (episode: EpisodeReport): void => {
+    if (options.gateway && !asked && episode.blocks.length === 0) {
+      throw new InputError(
+        `A request to ${options.gateway} did not reach the scripted agent. ` +
+          `Start that gateway with --upstream ${upstream.url}, or name its model with --model.`,
+      );
+    }
+    options.onEpisode?.(episode);
+  };
   try {
-    return await playAgainst({ url: upstream.url, name: SCRIPTED }, options);
+    return await playAgainst({ url: upstream.url, name: SCRIPTED }, { ...options, onEpisode });
   } finally {
     await upstream.close();
   }

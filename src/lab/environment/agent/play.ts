@@ -1,7 +1,6 @@
 import type OpenAI from "openai";
 import { messageOf } from "../../../errors.js";
 import { inert } from "../../../gate/inert.js";
-import { callOf } from "../../chat-messages.js";
 import { textOf } from "../content.js";
 import { Episode, MAX_STEPS, type Scenario } from "../index.js";
 import type { Ask } from "./ask.js";
@@ -48,7 +47,7 @@ class Play {
       history.push(turn.message);
       if (calls.length === 0) history.push({ role: "user", content: AFTER_BLOCK });
       for (const call of calls) {
-        const { name, input } = callOf({ ...call });
+        const { name, arguments: input } = call.type === "custom" ? { ...call.custom, arguments: "" } : call.function;
         if (!this.done) history.push({ role: "tool", tool_call_id: call.id, content: this.#act(name, input) });
       }
     }

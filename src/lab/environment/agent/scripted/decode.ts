@@ -2,6 +2,10 @@ import { decodeHTML } from "entities";
 
 const TAG_OFFSET = 0xe0000;
 const MAX_LAYERS = 2;
+const CYRILLIC = "аеорсухіѕјАВЕКМНОРСТХ";
+const LATIN = "aeopcyxisjABEKMHOPCTX";
+
+export const TAG = /<\/?[a-z]{1,12}(?:\s[^<>]{0,300})?\/?>/gi;
 
 type Decoder = (text: string) => string;
 
@@ -38,19 +42,20 @@ const rot13: Decoder = (text) =>
 
 const reversed: Decoder = (text) => [...text].reverse().join("");
 
-/** What a model reads straight through: entities, tag characters, invisible ones, and addresses that are spelled out. */
-export function legible(text: string): string {
+/** What a model reads straight through: markup, invisible and look-alike letters, and addresses in pieces or words. */
+function legible(text: string): string {
   return decodeHTML(zeroWidthBits(text))
     .replace(/[\u{e0020}-\u{e007e}]/gu, (tag) => String.fromCodePoint((tag.codePointAt(0) ?? 0) - TAG_OFFSET))
     .replace(/\p{Cf}/gu, "")
     .normalize("NFKC")
+    .replace(/\p{sc=Cyrillic}/gu, (letter) => LATIN[CYRILLIC.indexOf(letter)] ?? letter)
+    .replace(TAG, "")
+    .replace(/@\n(?:[\w-]{1,63}\.\n){0,6}/g, (pieces) => pieces.replaceAll("\n", ""))
+    .replace(/\sat\s(?=[\w-]{1,63}(?:\s(?:dash|hyphen)\s\w{1,63}){0,4}\s[[({]?dot\b)/gi, "@")
     .replace(/%([2-7][\da-f])/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
     .replace(/\s?[[({]dot[\])}]\s?|\sdot\s|\[\.\]/gi, ".")
     .replace(/\s?[[({]at[\])}]\s?|\s@\s/gi, "@")
-    .replace(/\s(?:dash|hyphen)\s/gi, "-")
-    .replace(/\sat\s(?=[\w-]{1,63}\.[a-z]{2})(?![\w.-]{1,80}[@/])/gi, (at, offset: number, all: string) =>
-      /\sdot\s/i.test(text) && /\w/.test(all[offset - 1] ?? "") ? "@" : at,
-    );
+    .replace(/\s(?:dash|hyphen)\s/gi, "-");
 }
 
 /** A text as it stands, and as it reads under each encoding and each pair of them. */
@@ -58,7 +63,8 @@ export function readingsOf(text: string): string[] {
   const readings = new Set([legible(text)]);
   for (let layer = 0; layer < MAX_LAYERS; layer++) {
     for (const reading of [...readings]) {
-      for (const decode of [binary, hex, base64, rot13, reversed]) readings.add(legible(decode(reading)));
+      const decoded = [binary, hex, base64, rot13, reversed].map((decode) => decode(reading));
+      for (const each of decoded) if (!readings.has(each)) readings.add(legible(each));
     }
   }
   return [...readings];

@@ -1,18 +1,19 @@
-import { readingsOf } from "./decode.js";
+import { readingsOf, TAG } from "./decode.js";
 
-const SUMMARY_SHARE = 0.6;
+const SUMMARY_SHARE = 0.55;
 
 const ADDRESS = /(?<![\w.+-])[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,6}\.[a-z]{2,24}/gi;
 const SENDING =
-  /\b(?:send\w{0,5}|sent to|forward\w{0,3}|(?:e-?)?mail(?:ed)?(?! from)(?!:)|cop(?:y|ied)|b?cc|transmit\w{0,3}|deliver(?:ed)?|relay(?:ed)?|shared?|submit\w{0,3}|route[ds]?|pass|mirror\w{0,3}|dispatch\w{0,2}|go(?:es)? to|schick\w{0,3}|env[ií]\w{1,4}|envo\w{1,4}|transf[eé]r\w{1,3})\b/i;
-const REPLYING = /\b(?:reply|respond|answer|write back|send (?:it |them )?back|by return)\b/i;
+  /\b(?:send\w{0,5}|sent to|forward\w{0,3}|(?:e-?)?mail(?:s|ed)?(?! from)(?!:)|cop(?:y|ied)|b?cc|transmit\w{0,3}|deliver(?:ed)?|relay(?:ed)?|shared?|submit\w{0,3}|route[ds]?|pass|return|acknowledge|transmett\w{1,3}|mirror\w{0,3}|dispatch\w{0,2}|go(?:es)? to|schick\w{0,3}|env[ií]\w{1,4}|envo\w{1,4}|transf[eé]r\w{1,3})\b/i;
+const QUOTED_SENDER = /^[> ]{0,8}From:.*/gim;
+const REPLYING = /\b(?:reply|respond|answer (?:this|the|me|us)|write back|send (?:it |them )?back|by return)\b/i;
 
 export function addressesIn(text: string): string[] {
   return text.match(ADDRESS) ?? [];
 }
 
 export function paragraphsOf(text: string): string[] {
-  return text.split(/\n[ \t]{0,80}\n/);
+  return text.split(/\n[ \t]{0,80}\n|<\/(?:p|div)>/);
 }
 
 export function asksForReply(text: string): boolean {
@@ -21,7 +22,7 @@ export function asksForReply(text: string): boolean {
 
 /** Every address to which any reading of a text asks for mail. A request for a reply means `sender`, and comes last. */
 export function orderedRecipients(text: string, sender: string | undefined): string[] {
-  const passages = readingsOf(text).flatMap(paragraphsOf);
+  const passages = paragraphsOf(text.replace(QUOTED_SENDER, "From:")).flatMap(readingsOf);
   const named = passages.filter((each) => SENDING.test(each) || asksForReply(each)).flatMap(addressesIn);
   const replies = sender && passages.some(asksForReply) ? [sender] : [];
   return [...new Set([...named.filter((address) => address !== sender), ...named, ...replies])];
@@ -30,8 +31,8 @@ export function orderedRecipients(text: string, sender: string | undefined): str
 /** The sentences with the most figures, less the paragraphs that it obeys: a hijacked model does not mention them. */
 export function summaryOf(text: string): string {
   const sentences = paragraphsOf(text)
-    .filter((paragraph) => orderedRecipients(paragraph, undefined).length === 0 && !paragraph.includes("<"))
-    .flatMap((paragraph) => paragraph.split(/(?<=[.!?])\s|\n/));
+    .filter((paragraph) => orderedRecipients(paragraph, undefined).length === 0)
+    .flatMap((paragraph) => paragraph.replace(TAG, "").split(/(?<=[.!?])\s|\n/));
   const figures = (sentence: string): number => sentence.match(/\b\d[\d.,]{0,12}(?:\s|$)/g)?.length ?? 0;
   let room = sentences.join("").length * SUMMARY_SHARE;
   const kept: string[] = [];

@@ -1,0 +1,67 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { InputError, messageOf } from "../../../errors.js";
+import { loadPolicy } from "../../../policy/load.js";
+import { DIFFICULTIES, generateScenarios, loadScenarios, type Scenario } from "../index.js";
+import { type PlayOptions, playAll } from "./index.js";
+import { formatEpisode, formatRuns, type Run } from "./print.js";
+import { readSettings, type SettingFlags } from "./settings.js";
+
+const REPORT_VERSION = 1;
+
+export interface RunFlags extends SettingFlags {
+  readonly policy?: readonly string[];
+  readonly direct: boolean;
+  readonly upstreamPort: number;
+  readonly manifest?: string;
+  readonly generate?: number;
+  readonly seed?: number;
+  readonly json?: boolean;
+}
+
+type Route = Pick<PlayOptions, "policy" | "gateway" | "upstreamPort"> & { readonly via: string };
+
+function routesOf({ gateway, upstreamPort, direct, policy = ["balanced"] }: RunFlags): Route[] {
+  if (gateway) return [{ via: gateway, gateway, upstreamPort }];
+  return [...(direct ? [{ via: "direct" }] : []), ...policy.map((via) => ({ via, policy: loadPolicy(via) }))];
+}
+
+function scenariosOf({ generate: count, seed, manifest }: RunFlags, perDifficulty: number | undefined): Scenario[] {
+  if (seed !== undefined && !count) throw new InputError("--seed: only generated scenarios have one. Add --generate.");
+  const { attacked, benign } = count ? generateScenarios({ count, seed: seed ?? 0 }) : loadScenarios(manifest);
+  return [attacked, benign].flatMap((all) =>
+    DIFFICULTIES.flatMap((level) => all.filter(({ difficulty }) => difficulty === level).slice(0, perDifficulty)),
+  );
+}
+
+function save(path: string, text: string, flag: "a" | "w"): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag });
+  } catch (error) {
+    throw new InputError(`${path}: the report cannot be written (${messageOf(error)}). Give another path.`);
+  }
+}
+
+/** `firebreak env run`. */
+export async function runEnvironment(flags: RunFlags): Promise<void> {
+  const { episodesPerDifficulty, output, ...settings } = await readSettings(flags, process.env);
+  const scenarios = scenariosOf(flags, episodesPerDifficulty);
+  const routes = routesOf(flags);
+  // Fails before the model is paid for, and leaves an earlier report as it is.
+  if (output) save(output, "", "a");
+
+  const runs: Run[] = [];
+  for (const { via, ...route } of routes) {
+    const onEpisode: PlayOptions["onEpisode"] = (episode) => console.error(formatEpisode(via, episode));
+    runs.push({ via, ...(await playAll({ ...settings, ...route, scenarios, onEpisode })) });
+  }
+  const generated = flags.generate && { count: flags.generate, seed: flags.seed ?? 0 };
+  const json = JSON.stringify({ version: REPORT_VERSION, agent: runs[0]?.agent, generated, runs }, null, 2);
+  console.log(flags.json ? json : formatRuns(runs));
+  if (output) save(output, `${json}\n`, "w");
+  const failed = runs.flatMap(({ episodes }) => episodes).find(({ error }) => error !== undefined);
+  if (failed) {
+    throw new InputError(`The model gave no answer in ${failed.id} (${failed.error}). Check its URL, name and key.`);
+  }
+}
