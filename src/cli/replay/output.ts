@@ -23,7 +23,7 @@ export function checkOutput(path: string, files: readonly string[]): void {
 export function writeOutput(path: string, replayed: Replayed): void {
   const { protocol, stream, classifier, entries } = replayed;
   const text = /\.html?$/i.test(path)
-    ? renderHtml({ protocol, stream, classifier, policies: entries.map(({ report }) => report) })
+    ? renderHtml({ protocol, stream, classifier, policies: entries.map(({ report }) => report) }, replayed.followed)
     : `${formatJson(replayed, "rows")}\n`;
   write(path, text, "w");
 }
