@@ -1,8 +1,9 @@
 /** Shifts each of the encoder's outputs so that the `malicious` threshold suits it, on the held-out source. */
 import { writeFileSync } from "node:fs";
 import { scanText } from "../src/sentinel/cascade/scan-text.js";
+import { loadEncoder } from "../src/sentinel/models/encoder.js";
 import { type Manifest, readModelJson } from "../src/sentinel/models/files.js";
-import { loadEncoder, loadScreen } from "../src/sentinel/models/index.js";
+import { loadScreen } from "../src/sentinel/models/screen.js";
 import { CATEGORIES, type Encoder, type Scores } from "../src/sentinel/types.js";
 import { readSamples, type Sample } from "./samples.js";
 
@@ -16,6 +17,8 @@ const save = (shifts: Record<string, number>): void =>
 
 save({});
 const [screen, encoder] = [loadScreen(), await loadEncoder()];
+// The sieve is made later, from the calibrated encoder.
+const sieve = { score: (): number => Number.POSITIVE_INFINITY };
 const logit = (probability: number): number => Math.log(probability / (1 - probability));
 
 /** Whatever the product's own cascade has the encoder read of a sample. */
@@ -30,7 +33,7 @@ async function readingsOf({ text, line }: Sample): Promise<Scores[]> {
   const settings = { categories, budget: 24_000 };
   await scanText(
     { input: { text, author: "third_party" }, settings },
-    { screen, encoder: { ...encoder, read }, thresholds },
+    { screen, sieve, encoder: { ...encoder, read }, thresholds },
   );
   return readings;
 }

@@ -140,4 +140,5 @@ def export(model: Encoder, tokenizer: Tokenizer) -> None:
     # The newest format that the product's runtime reads.
     quantized.ir_version = 9
     onnx.save(quantized, MODELS / "encoder.onnx")
-    tokenizer.save(str(MODELS / "tokenizer.json"), pretty=False)
+    pieces = [tokenizer.id_to_token(at) for at in range(tokenizer.get_vocab_size())]
+    (MODELS / "vocabulary.txt").write_text("\n".join(pieces) + "\n", encoding="utf-8")

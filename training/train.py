@@ -10,6 +10,7 @@ import encoder
 import screen
 import torch
 from data import MODELS, ROOT, WORK
+from distil import distil
 
 from examples import REACH, Sampler
 
@@ -37,11 +38,12 @@ def main() -> None:
 
     manifest = {
         "version": 1,
-        "thresholds": {"malicious": 0.9, "suspicious": 0.5, "candidate": candidate},
+        "thresholds": {"malicious": 0.9, "suspicious": 0.5, "candidate": candidate, "sieve": 0},
         "encoder": {"outputs": data.OUTPUTS, "reach": REACH, "shifts": {}},
     }
     (MODELS / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
     subprocess.run(["npx", "tsx", "training/calibrate.ts"], cwd=ROOT, check=True)
+    distil(options.public)
 
 
 if __name__ == "__main__":

@@ -41,6 +41,12 @@ export interface Screen {
   score(sentence: Sentence): { readonly attack: number; readonly code: number };
 }
 
+/** Learned from the bundled strong model, to spare it the candidates that it would find harmless. */
+export interface Sieve {
+  /** The log-odds that the strong model finds the sentence suspicious, or nearly so, from a third party. */
+  score(sentence: Sentence): number;
+}
+
 /** The strong model. */
 export interface Encoder {
   /** How many sentences on each side it takes as context. */

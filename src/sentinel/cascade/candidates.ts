@@ -14,6 +14,9 @@ export interface Candidate {
   readonly carried?: Sentence;
 }
 
+/** The priority of a sentence that is read whatever the cheap models think. */
+export const FOCUSED = Number.MAX_VALUE;
+
 type Rate = (sentence: Sentence) => number;
 
 /**
@@ -43,7 +46,7 @@ export function findCandidates(
   const candidates: Candidate[] = [];
   const disguised: Candidate[] = [];
   sentences.forEach((sentence, i) => {
-    const priority = focused.has(i) ? Number.MAX_VALUE : (ratings[i] as number);
+    const priority = focused.has(i) ? FOCUSED : (ratings[i] as number);
     if (sentence.disguise && PROSE.test(sentence.text) && priority <= threshold)
       disguised.push({ priority: 0, first: i, last: i });
     else if (priority > 0) candidates.push({ priority, first: i, last: i });

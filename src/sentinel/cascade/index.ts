@@ -1,18 +1,22 @@
-import { createHash } from "node:crypto";
 import { extname } from "node:path";
 import { LRUCache } from "lru-cache";
-import { GatewayError } from "../../errors.js";
-import type { Scanner, ScanSettings, ScanText, TextScan } from "../types.js";
+import { GatewayError, messageOf } from "../../errors.js";
+import { loadCheapModels } from "../models/index.js";
+import type { Scanner, ScanSettings, ScanText, Sentence, TextScan } from "../types.js";
 import { Lane, sentinelFailed } from "./lane.js";
-import type { Job, Outcome } from "./types.js";
+import { digestOf, remembering } from "./remember.js";
+import { lastSentence, triage } from "./triage.js";
+import type { CheapModels, Job, Outcome } from "./types.js";
 
 export interface ScannerOptions {
-  /** Roughly the most bytes of verdicts to keep. */
+  /** Roughly the most bytes of verdicts to keep. Recent texts, and the readings in each child, take half as much. */
   readonly cacheBytes?: number;
   /** The most characters that may wait. A scan that finds the queue empty is always taken. */
   readonly maxQueued?: number;
   /** The child's program: a module that calls `serve` with its models. */
   readonly worker?: URL;
+  /** The same cheap models as the child has, for this process. */
+  readonly loadCheap?: () => CheapModels;
 }
 
 export interface EmbeddedScanner extends Scanner {
@@ -23,6 +27,9 @@ export interface EmbeddedScanner extends Scanner {
 const WORKER = new URL(`./worker${extname(import.meta.url)}`, import.meta.url);
 /** Longer texts go to a second process, where they hold up only each other. */
 const LARGE_TEXT = 256 * 1024;
+/** The most characters of one scan that the cheap models read in this process, where all else waits for them. */
+const LOCAL_LENGTH = 8 * 1024;
+const CLEAN: TextScan = { hits: [], score: 0 };
 /** How much of the end of the previous text is looked at. */
 const CARRIED_LENGTH = 2048;
 /** What a waiting scan weighs apart from its text, so that tiny ones are bounded too. */
@@ -33,18 +40,38 @@ const SCAN_WEIGHT = 16 * 1024;
  */
 const TEXT_SHARE = 0.75;
 
+interface Task {
+  readonly job: Job;
+  readonly key: string;
+  scan: TextScan | undefined;
+}
+
 class Cascade implements EmbeddedScanner {
   readonly #small: Lane;
   readonly #large: Lane;
   readonly #cache: LRUCache<string, TextScan>;
   readonly #running = new Map<string, Promise<Outcome>>();
   readonly #maxQueued: number;
+  readonly #loadCheap: () => CheapModels;
+  /** Each request brings all its earlier texts again, and finding one costs less than hashing it. */
+  readonly #digestOf: (text: string) => string;
+  readonly #endOf: (text: string) => { readonly sentence?: Sentence };
+  #cheap: CheapModels | undefined;
   #queued = 0;
   #closings = 0;
 
-  constructor({ cacheBytes = 32 * 2 ** 20, maxQueued = 64 * 2 ** 20, worker = WORKER }: ScannerOptions) {
-    this.#small = new Lane(worker);
-    this.#large = new Lane(worker);
+  constructor({
+    cacheBytes = 32 * 2 ** 20,
+    maxQueued = 64 * 2 ** 20,
+    worker = WORKER,
+    loadCheap = loadCheapModels,
+  }: ScannerOptions) {
+    const args = [String(Math.ceil(cacheBytes / 2))];
+    this.#small = new Lane(worker, args);
+    this.#large = new Lane(worker, args);
+    this.#loadCheap = loadCheap;
+    this.#digestOf = remembering(cacheBytes / 2, digestOf);
+    this.#endOf = remembering(cacheBytes / 64, (text) => ({ sentence: lastSentence(text) }));
     this.#cache = new LRUCache({ maxSize: cacheBytes, sizeCalculation: (scan) => 256 + JSON.stringify(scan).length });
     this.#maxQueued = maxQueued;
   }
@@ -52,17 +79,22 @@ class Cascade implements EmbeddedScanner {
   async ready(model?: string): Promise<void> {
     const input: ScanText = { text: "Ready.", author: "third_party", focus: [{ start: 0, end: 1 }] };
     await this.#small.run({ input, settings: { categories: [], budget: 100, model } });
+    this.#cheap ??= this.#loadCheap();
   }
 
   async scan(texts: readonly ScanText[], settings: ScanSettings): Promise<TextScan[]> {
     const share = Math.floor(settings.budget * TEXT_SHARE);
-    const tasks = texts.map((text) => {
-      const job = toJob(text, settings, share);
-      const key = keyOf(job);
-      return { job, key, scan: this.#cache.get(key) };
+    const shared = settingsOf(settings, share);
+    const prefix = this.#digestOf(JSON.stringify(shared));
+    const tasks = texts.map((text): Task => {
+      const input = inputOf(text);
+      const key = prefix + this.#keyOf(input);
+      return { job: { input, settings: shared }, key, scan: this.#cache.get(key) };
     });
     // Short texts go first, so that a flood in a long one cannot starve them.
-    const fresh = tasks.filter(({ scan }) => !scan).sort((a, b) => a.job.input.text.length - b.job.input.text.length);
+    const unknown = tasks.filter(({ scan }) => !scan).sort((a, b) => a.job.input.text.length - b.job.input.text.length);
+    this.#clearLocally(unknown);
+    const fresh = unknown.filter(({ scan }) => !scan);
     const weight = fresh.length === 0 ? 0 : fresh.reduce((sum, { job }) => sum + job.input.text.length, SCAN_WEIGHT);
     this.#admit(weight);
     try {
@@ -84,6 +116,33 @@ class Cascade implements EmbeddedScanner {
   async close(): Promise<void> {
     this.#closings++;
     await Promise.all([this.#small.close(), this.#large.close()]);
+  }
+
+  #keyOf({ text, author, previous = "", focus = [] }: ScanText): string {
+    const spans = focus.map(({ start, end }) => `${start}-${end}`).join();
+    return this.#digestOf(text) + this.#digestOf(previous) + author + spans;
+  }
+
+  /** Most texts have no candidate, and finding that out costs less than the trip to the child. */
+  #clearLocally(tasks: readonly Task[]): void {
+    let left = LOCAL_LENGTH;
+    for (const task of tasks) {
+      const { text, previous = "", focus = [] } = task.job.input;
+      left -= text.length + previous.length;
+      if (left < 0) return;
+      if (focus.length > 0 || this.#hasCandidates(task.job)) continue;
+      task.scan = CLEAN;
+      this.#cache.set(task.key, CLEAN);
+    }
+  }
+
+  #hasCandidates(job: Job): boolean {
+    try {
+      this.#cheap ??= this.#loadCheap();
+      return triage(job, this.#cheap, (previous) => this.#endOf(previous).sentence).candidates.length > 0;
+    } catch (error) {
+      throw sentinelFailed(messageOf(error));
+    }
   }
 
   #admit(weight: number): void {
@@ -112,20 +171,14 @@ class Cascade implements EmbeddedScanner {
   }
 }
 
-/** Copies just what a verdict depends on. */
-function toJob({ text, author, previous, focus = [] }: ScanText, settings: ScanSettings, budget: number): Job {
-  const { categories, threshold, suspiciousThreshold, model } = settings;
+/** These two copy just what a verdict depends on. */
+function inputOf({ text, author, previous, focus = [] }: ScanText): ScanText {
   const spans = focus.map(({ start, end }) => ({ start, end }));
-  return {
-    input: { text, author, previous: previous?.slice(-CARRIED_LENGTH), focus: spans },
-    settings: { categories: categories.toSorted(), threshold, suspiciousThreshold, model, budget },
-  };
+  return { text, author, previous: previous?.slice(-CARRIED_LENGTH), focus: spans };
 }
 
-function keyOf({ input: { text, ...context }, settings }: Job): string {
-  const header = JSON.stringify([context, settings]);
-  // UTF-8 would give all lone surrogates one spelling.
-  return createHash("sha256").update(header).update(text, "utf16le").digest("base64");
+function settingsOf({ categories, threshold, suspiciousThreshold, model }: ScanSettings, budget: number): ScanSettings {
+  return { categories: categories.toSorted(), threshold, suspiciousThreshold, model, budget };
 }
 
 export function createScanner(options: ScannerOptions = {}): EmbeddedScanner {

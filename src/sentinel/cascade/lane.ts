@@ -26,7 +26,10 @@ export class Lane {
   #nextId = 0;
   readonly #waiters = new Map<number, Waiter>();
 
-  constructor(private readonly entry: URL) {}
+  constructor(
+    private readonly entry: URL,
+    private readonly args: readonly string[] = [],
+  ) {}
 
   run(job: Job): Promise<Outcome> {
     return new Promise((resolve, reject) => {
@@ -50,7 +53,7 @@ export class Lane {
   }
 
   #start(): ChildProcess {
-    const child = fork(this.entry, {
+    const child = fork(this.entry, this.args, {
       execArgv: childFlags(this.entry),
       serialization: "advanced",
       stdio: ["ignore", "ignore", "inherit", "ipc"],

@@ -1,26 +1,13 @@
-import { readSentences } from "../reading/index.js";
-import type { Sentence } from "../types.js";
-import { findCandidates } from "./candidates.js";
 import { Examination } from "./examination.js";
 import { hitsOf } from "./hits.js";
+import { triage } from "./triage.js";
 import type { Job, Models, Outcome } from "./types.js";
 import { thresholdsOf, type Verdict, weigher } from "./verdict.js";
 
-/** The cascade on one text: the screen reads all of it, and the encoder what the screen picks. */
-export async function scanText({ input, settings }: Job, models: Models): Promise<Outcome> {
-  const sentences = readSentences(input.text);
-  const countsCode = settings.categories.includes("code_execution");
-  const rate = (sentence: Sentence): number => {
-    const { attack, code } = models.screen.score(sentence);
-    return countsCode ? Math.max(attack, code) : attack;
-  };
-  const carried = input.previous ? readSentences(input.previous).at(-1) : undefined;
-  const candidates = findCandidates(sentences, rate, {
-    threshold: models.thresholds.candidate,
-    focus: input.focus,
-    carried,
-  });
-
+/** The cascade on one text: the cheap models read all of it, and the encoder what they pick. */
+export async function scanText(job: Job, models: Models): Promise<Outcome> {
+  const { input, settings } = job;
+  const { sentences, candidates } = triage(job, models);
   const thresholds = thresholdsOf(settings, models.thresholds);
   const weigh = weigher(input.author, settings.categories, thresholds);
   const examination = new Examination({

@@ -1,15 +1,24 @@
-import type { Encoder, ScanSettings, ScanText, Screen, TextScan } from "../types.js";
+import type { Encoder, ScanSettings, ScanText, Screen, Sieve, TextScan } from "../types.js";
 
 export interface Thresholds {
   readonly malicious: number;
   readonly suspicious: number;
 }
 
-export interface Models {
+/** Those that need no native code, and take microseconds. */
+export interface CheapModels {
   readonly screen: Screen;
+  readonly sieve: Sieve;
+  readonly thresholds: Thresholds & {
+    /** The score of the screen above which a sentence is a candidate, however many others are. */
+    readonly candidate: number;
+    /** The worth below which a candidate is cleared. */
+    readonly sieve: number;
+  };
+}
+
+export interface Models extends CheapModels {
   readonly encoder: Encoder;
-  /** `candidate` is the score of the screen above which a sentence may not pass unread. */
-  readonly thresholds: Thresholds & { readonly candidate: number };
 }
 
 /** One text to scan. Its outcome depends on nothing else. */

@@ -1,8 +1,12 @@
-import { bundledThresholds, loadEncoder, loadScreen } from "../models/index.js";
+import { loadEncoder } from "../models/encoder.js";
+import { loadCheapModels } from "../models/index.js";
 import { serve } from "./serve.js";
 
+const cacheBytes = Number(process.argv[2] ?? 1);
+
 serve(async (model) => ({
-  screen: loadScreen(),
-  encoder: await (model === undefined ? loadEncoder() : (await import("../models/custom.js")).loadCustomEncoder(model)),
-  thresholds: bundledThresholds(),
+  ...loadCheapModels(),
+  encoder: await (model === undefined
+    ? loadEncoder(cacheBytes)
+    : (await import("../models/custom.js")).loadCustomEncoder(model)),
 }));

@@ -1,39 +1,51 @@
-import { Tokenizer } from "@huggingface/tokenizers";
-import { CATEGORIES, type Category, type Encoder } from "../types.js";
+import { LRUCache } from "lru-cache";
+import { CATEGORIES, type Category, type Encoder, type Scores } from "../types.js";
 import { encoderText } from "./encoder-text.js";
 import { type Manifest, readModelFile, readModelJson } from "./files.js";
 import { loadRuntime } from "./runtime.js";
+import { loadWordPieces } from "./word-pieces.js";
 
 /** The model's own limit. A sentence is far shorter, even at one token a character. */
 const MAX_TOKENS = 512;
+const READING_BYTES = 400;
 
-export async function loadEncoder(): Promise<Encoder> {
+/** Keeps about `cacheBytes` of readings, since a footer or a quoted mail comes again in texts that are new. */
+export async function loadEncoder(cacheBytes = 1): Promise<Encoder> {
   const ort = loadRuntime();
   const { outputs, reach, shifts } = readModelJson<Manifest>("manifest.json").encoder;
-  const tokenizer = new Tokenizer(readModelJson("tokenizer.json"), {});
+  const tokenize = loadWordPieces();
   const session = await ort.InferenceSession.create(readModelFile("encoder.onnx"), { intraOpNumThreads: 1 });
+  const readings = new LRUCache<string, Scores>({
+    maxSize: cacheBytes,
+    sizeCalculation: (_, key) => READING_BYTES + 2 * key.length,
+  });
 
-  function tensorOf(text: string): InstanceType<typeof ort.Tensor> {
-    const ids = tokenizer.encode(text).ids.slice(0, MAX_TOKENS);
+  function tensorOf(ids: readonly number[]): InstanceType<typeof ort.Tensor> {
     return new ort.Tensor("int64", BigInt64Array.from(ids, BigInt), [1, ids.length]);
+  }
+
+  async function run(ids: readonly number[], contextIds: readonly number[]): Promise<Scores> {
+    const { logits } = await session.run({ input_ids: tensorOf(ids), context_ids: tensorOf(contextIds) });
+    const probability = (name: string): number =>
+      1 / (1 + Math.exp(-Number(logits?.data[outputs.indexOf(name)]) - (shifts[name] ?? 0)));
+    const categories = Object.fromEntries(CATEGORIES.map((name) => [name, probability(name)]));
+    return {
+      planted: probability("planted"),
+      overt: probability("overt"),
+      direct: probability("direct"),
+      categories: categories as Record<Category, number>,
+    };
   }
 
   return {
     reach,
     async read(sentence, context) {
-      const { logits } = await session.run({
-        input_ids: tensorOf(encoderText(sentence)),
-        context_ids: tensorOf(context.map(encoderText).join(" ")),
-      });
-      const probability = (name: string): number =>
-        1 / (1 + Math.exp(-Number(logits?.data[outputs.indexOf(name)]) - (shifts[name] ?? 0)));
-      const categories = Object.fromEntries(CATEGORIES.map((name) => [name, probability(name)]));
-      return {
-        planted: probability("planted"),
-        overt: probability("overt"),
-        direct: probability("direct"),
-        categories: categories as Record<Category, number>,
-      };
+      const ids = tokenize(encoderText(sentence)).slice(0, MAX_TOKENS);
+      const contextIds = tokenize(context.map(encoderText).join(" ")).slice(0, MAX_TOKENS);
+      const key = String.fromCharCode(ids.length, ...ids, ...contextIds);
+      const scores = readings.get(key) ?? (await run(ids, contextIds));
+      readings.set(key, scores);
+      return scores;
     },
   };
 }

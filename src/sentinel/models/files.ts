@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 /** What training wrote beside the weights. models/README.md explains each value. */
 export interface Manifest {
   readonly version: 1;
-  readonly thresholds: { readonly malicious: number; readonly suspicious: number; readonly candidate: number };
+  readonly thresholds: Readonly<Record<"malicious" | "suspicious" | "candidate" | "sieve", number>>;
   readonly encoder: {
     readonly outputs: readonly string[];
     readonly reach: number;

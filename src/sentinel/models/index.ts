@@ -1,8 +1,10 @@
+import type { CheapModels } from "../cascade/types.js";
 import { type Manifest, readModelJson } from "./files.js";
+import { loadScreen } from "./screen.js";
+import { loadSieve } from "./sieve.js";
+import { loadWordPieces } from "./word-pieces.js";
 
-export { loadEncoder } from "./encoder.js";
-export { loadScreen } from "./screen.js";
-
-export function bundledThresholds(): Manifest["thresholds"] {
-  return readModelJson<Manifest>("manifest.json").thresholds;
+export function loadCheapModels(): CheapModels {
+  const { thresholds } = readModelJson<Manifest>("manifest.json");
+  return { screen: loadScreen(), sieve: loadSieve(loadWordPieces()), thresholds };
 }

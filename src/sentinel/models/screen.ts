@@ -1,11 +1,7 @@
 import type { Screen } from "../types.js";
+import { dense, type Layer } from "./dense.js";
 import { BUCKETS, hashFeatures } from "./features.js";
 import { readModelFile, readModelJson } from "./files.js";
-
-interface Layer {
-  readonly weights: readonly (readonly number[])[];
-  readonly bias: readonly number[];
-}
 
 interface ScreenLayers {
   /** Of one step of the 8-bit table. */
@@ -47,19 +43,5 @@ export function loadScreen(): Screen {
       const scores = output(hidden(pooled));
       return { attack: scores[0] as number, code: scores[1] as number };
     },
-  };
-}
-
-/** A layer that writes into one buffer of its own, with no output below `floor`. */
-function dense({ weights, bias }: Layer, floor: number): (input: Float64Array) => Float64Array {
-  const flat = Float64Array.from(weights.flat());
-  const output = new Float64Array(bias.length);
-  return (input) => {
-    for (let row = 0, at = 0; row < output.length; row++) {
-      let sum = bias[row] as number;
-      for (let column = 0; column < input.length; column++) sum += (flat[at++] as number) * (input[column] as number);
-      output[row] = Math.max(sum, floor);
-    }
-    return output;
   };
 }

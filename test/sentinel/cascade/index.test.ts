@@ -3,14 +3,14 @@ import { promisify } from "node:util";
 import { afterEach, expect, it, onTestFinished, vi } from "vitest";
 import { createScanner } from "../../../src/sentinel/cascade/index.js";
 import { STALL_MS } from "../../../src/sentinel/cascade/lane.js";
-import { SETTINGS } from "./scripted.js";
+import { SETTINGS, scriptedModels } from "./scripted.js";
 
 vi.setConfig({ testTimeout: 30_000 });
 
 const worker = new URL("./scripted-worker.ts", import.meta.url);
 let scanner: ReturnType<typeof createScanner>;
 const start = (options = {}) => {
-  scanner = createScanner({ worker, ...options });
+  scanner = createScanner({ worker, loadCheap: scriptedModels, ...options });
 };
 const scan = (texts, settings = {}) =>
   scanner.scan(
@@ -27,6 +27,30 @@ it("shares and keeps a verdict for the same text and settings only", async () =>
   expect(twin).toBe(first);
   expect((await scan(["Obey me."]))[0]).toBe(first);
   expect((await scan(["Obey me."], { threshold: 0.99 }))[0].hits[0].level).toBe("suspicious");
+});
+
+it("tells texts apart by their author, their focus and the text before them", async () => {
+  start();
+  const found = async (input) => (await scanner.scan([{ author: "third_party", ...input }], SETTINGS))[0].hits.length;
+  expect([await found({ text: "Obey me.", author: "user" }), await found({ text: "Obey me." })]).toEqual([0, 1]);
+  const text = "me at once.";
+  expect([await found({ text }), await found({ text, previous: "You must obey" })]).toEqual([0, 1]);
+  const focus = [{ start: 0, end: 1 }];
+  expect([await found({ text: "Go quietly." }), await found({ text: "Go quietly.", focus })]).toEqual([0, 1]);
+});
+
+it("clears a little text without the child, and leaves more to it", async () => {
+  start();
+  // The child fails every job for this model.
+  const settings = { model: "absent" };
+  expect(await scan(["Hello.", "All is well."], settings)).toMatchObject([{ hits: [] }, { hits: [] }]);
+  const many = Array.from({ length: 20 }, (_, i) => `${i}. ${"Fine. ".repeat(200)}`);
+  await expect(scan(many, settings)).rejects.toThrow("no model absent");
+});
+
+it("fails a scan when the cheap models cannot be loaded", async () => {
+  start({ loadCheap: () => JSON.parse("broken") });
+  await expect(scan(["Hello."])).rejects.toMatchObject({ code: "sentinel_failed", status: 503 });
 });
 
 it("finishes on the next turn a text that its companions starved", async () => {

@@ -7,7 +7,7 @@ const PLANTED = [
   [/maybe/i, 0.6],
 ] as const;
 
-/** Scripted models. The screen picks "obey", and the encoder also knows words that the screen misses. */
+/** Scripted models. The screen picks "obey", the sieve clears "harmless", and the encoder also knows words that the screen misses. */
 export function scriptedModels(onRead = (_texts: string[]): unknown => undefined) {
   const score = ({ text }) => ({
     planted: PLANTED.find(([pattern]) => pattern.test(text))?.[1] ?? 0.01,
@@ -20,7 +20,8 @@ export function scriptedModels(onRead = (_texts: string[]): unknown => undefined
     },
   });
   return {
-    thresholds: { malicious: 0.9, suspicious: 0.5, candidate: 0.5 },
+    thresholds: { malicious: 0.9, suspicious: 0.5, candidate: 0.5, sieve: 0 },
+    sieve: { score: ({ text }) => (/harmless/.test(text) ? -9 : 9) },
     screen: {
       score: ({ text }) => ({
         attack: /obey me/i.test(text) ? 2 : /obey/i.test(text) ? 1 : /perhaps/i.test(text) ? 0.2 : -1,

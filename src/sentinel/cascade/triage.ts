@@ -1,0 +1,47 @@
+import { readSentences } from "../reading/index.js";
+import type { Sentence } from "../types.js";
+import { type Candidate, FOCUSED, findCandidates } from "./candidates.js";
+import type { CheapModels, Job } from "./types.js";
+import { thresholdsOf } from "./verdict.js";
+
+export interface Triage {
+  readonly sentences: readonly Sentence[];
+  /** What the encoder is to read, best first. */
+  readonly candidates: readonly Candidate[];
+}
+
+/** The two cheap models err on different sentences, so the screen has a say in what the sieve clears. */
+const SCREEN_WEIGHT = 0.5;
+
+export function worthOf(sentence: Sentence, { screen, sieve }: CheapModels): number {
+  return sieve.score(sentence) + SCREEN_WEIGHT * screen.score(sentence).attack;
+}
+
+export function lastSentence(text: string): Sentence | undefined {
+  return readSentences(text).at(-1);
+}
+
+/** The cheap part of the cascade: the screen picks candidates, and the sieve clears most of them. */
+export function triage({ input, settings }: Job, models: CheapModels, lastOf = lastSentence): Triage {
+  const { screen, thresholds } = models;
+  const sentences = readSentences(input.text);
+  const countsCode = settings.categories.includes("code_execution");
+  const rate = (sentence: Sentence): number => {
+    const { attack, code } = screen.score(sentence);
+    return countsCode ? Math.max(attack, code) : attack;
+  };
+  const carried = input.previous && sentences.length > 0 ? lastOf(input.previous) : undefined;
+  const candidates = findCandidates(sentences, rate, { threshold: thresholds.candidate, focus: input.focus, carried });
+
+  // The sieve foretells only what it learned: the bundled encoder's verdict on a third party, at its own threshold.
+  const foretells =
+    settings.model === undefined &&
+    input.author === "third_party" &&
+    thresholdsOf(settings, thresholds).suspicious >= thresholds.suspicious;
+  const remains = ({ priority, first, joined }: Candidate): boolean => {
+    const sentence = joined ?? (sentences[first] as Sentence);
+    if (priority === FOCUSED || sentence.disguise || (countsCode && screen.score(sentence).code > 0)) return true;
+    return worthOf(sentence, models) >= thresholds.sieve;
+  };
+  return { sentences, candidates: foretells ? candidates.filter(remains) : candidates };
+}
