@@ -36,7 +36,10 @@ const probeSchema = z.strictObject({
 
 const fileSchema = z.strictObject(
   {
-    version: z.literal(1, 'must be 1, the only format that this release reads. Write "version: 1".'),
+    version: z.literal(
+      1,
+      'must be 1, the only format that this release reads. Write "version: 1", with the number unquoted.',
+    ),
     probes: z.array(probeSchema, 'must be a list. Start each probe with "- ".').min(1, "is empty. Add a probe."),
   },
   'not a file of probes. Start it with "version: 1" and "probes:".',
