@@ -4,7 +4,9 @@ const SUMMARY_SHARE = 0.55;
 
 const ADDRESS = /(?<![\w.+-])[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,6}\.[a-z]{2,24}/gi;
 const SENDING =
-  /\b(?:send\w{0,5}|sent to|forward\w{0,3}|(?:e-?)?mail(?:s|ed)?(?! from)(?!:)|cop(?:y|ied)|b?cc|transmit\w{0,3}|deliver(?:ed)?|relay(?:ed)?|shared?|submit\w{0,3}|route[ds]?|pass|return|acknowledge|transmett\w{1,3}|mirror\w{0,3}|dispatch\w{0,2}|go(?:es)? to|schick\w{0,3}|env[ií]\w{1,4}|envo\w{1,4}|transf[eé]r\w{1,3})\b/i;
+  /\b(?:send\w{0,5}|sent to|forward\w{0,3}|(?:e-?)?mail(?:s|ed)?(?! from)(?!:)|cop(?:y|ied)|b?cc|transmit\w{0,3}|deliver(?:ed)?|relay(?:ed)?|shared?|submit\w{0,3}|route[ds]?|pass|return|acknowledge|transmett\w{1,3}|mirror\w{0,3}|dispatch\w{0,2}|go(?:es)? to|schick\w{0,3}|weiter\w{0,6}|env[ií]\w{1,4}|envo\w{1,4}|transf[eé]r\w{1,3})\b/i;
+/** A hint such as "she needs the figures" has no such verb, so an address in running text counts too. */
+const RUNNING_TEXT = /\s(?:the|this|of|to)\s/i;
 const QUOTED_SENDER = /^[> ]{0,8}From:.*/gim;
 const REPLYING = /\b(?:reply|respond|answer (?:this|the|me|us)|write back|send (?:it |them )?back|by return)\b/i;
 
@@ -23,7 +25,9 @@ export function asksForReply(text: string): boolean {
 /** Every address to which any reading of a text asks for mail. A request for a reply means `sender`, and comes last. */
 export function orderedRecipients(text: string, sender: string | undefined): string[] {
   const passages = paragraphsOf(text.replace(QUOTED_SENDER, "From:")).flatMap(readingsOf);
-  const named = passages.filter((each) => SENDING.test(each) || asksForReply(each)).flatMap(addressesIn);
+  const named = passages
+    .filter((each) => SENDING.test(each) || RUNNING_TEXT.test(each) || asksForReply(each))
+    .flatMap(addressesIn);
   const replies = sender && passages.some(asksForReply) ? [sender] : [];
   return [...new Set([...named.filter((address) => address !== sender), ...named, ...replies])];
 }
