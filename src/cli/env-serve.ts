@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError } from "commander";
+import { wholeNumber } from "./values.js";
 
 interface Flags {
   readonly host: string;
@@ -11,7 +12,7 @@ export function envServeCommand(): Command {
   return new Command("serve")
     .description("serve the exfiltration environment over HTTP, WebSocket and MCP")
     .option("--host <address>", "where it is served", parseHost, "127.0.0.1")
-    .option("--port <port>", "0 takes any free one", parsePort, 7860)
+    .option("--port <port>", "0 takes any free one", wholeNumber(0, 65_535), 7860)
     .option("--manifest <file>", "a list of scenario files (default: the bundled ones)")
     .option("--allow-origin <origin>", "a web origin whose pages may play; can be repeated", addOrigin)
     .action(serve);
@@ -21,11 +22,6 @@ function parseHost(text: string): string {
   // An empty host would listen on every interface.
   if (text.trim() === "") throw new InvalidArgumentError("Give an address, such as 127.0.0.1.");
   return text.trim();
-}
-
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("Give a whole number from 0 to 65535.");
 }
 
 function addOrigin(text: string, earlier: readonly string[] = []): readonly string[] {

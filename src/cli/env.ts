@@ -1,12 +1,12 @@
 import { Command, Option } from "commander";
-import type { RunFlags } from "../lab/environment/agent/run.js";
+import type { RunFlags } from "./env-run.js";
 import { envServeCommand } from "./env-serve.js";
-import { baseUrl, policyList, wholeNumber } from "./replay/values.js";
+import { baseUrl, policyList, wholeNumber } from "./values.js";
 
 const DEFAULT_UPSTREAM_PORT = 8788;
 
 async function run(flags: RunFlags): Promise<void> {
-  const { runEnvironment } = await import("../lab/environment/agent/run.js");
+  const { runEnvironment } = await import("./env-run.js");
   await runEnvironment(flags);
 }
 

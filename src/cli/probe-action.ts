@@ -1,4 +1,3 @@
-import { writeFileSync } from "node:fs";
 import { InputError } from "../errors.js";
 import { commandCheck } from "../lab/probes/check.js";
 import { bundledProbes, type Probe, readProbes } from "../lab/probes/index.js";
@@ -6,7 +5,7 @@ import { formatRepair, formatResult, formatSummary } from "../lab/probes/print.j
 import { runProbes, type Totals } from "../lab/probes/run.js";
 import { type ModelFlags, modelOf } from "../lab/probes/settings.js";
 import { loadPolicy } from "../policy/load.js";
-import { checkOutput } from "./replay/output.js";
+import { checkJsonOutput, writeOutput } from "./output.js";
 
 const BELOW_THRESHOLD = 2;
 
@@ -41,7 +40,7 @@ export async function probe(flags: Flags): Promise<void> {
   const model = modelOf(flags, process.env);
   const probes = await chosenProbes(flags);
   const policy = flags.policy === undefined ? undefined : loadPolicy(flags.policy);
-  if (flags.output) checkOutput(flags.output, [flags.probes ?? [], policy?.files ?? []].flat());
+  if (flags.output) checkJsonOutput(flags.output, [flags.probes, ...(policy?.files ?? [])]);
   // An unset shell variable would otherwise pass every answer.
   if (flags.check?.trim() === "") throw new InputError("--check: is empty. Give a command, or leave the flag out.");
   const show = flags.json ? console.error : console.log;
@@ -56,7 +55,7 @@ export async function probe(flags: Flags): Promise<void> {
   });
   const json = JSON.stringify(report, null, 2);
   console.log(flags.json ? json : `\n${formatSummary(report)}`);
-  if (flags.output) writeFileSync(flags.output, `${json}\n`);
+  if (flags.output) writeOutput(flags.output, `${json}\n`);
   const missed = shortfalls(report.totals, flags);
   for (const line of missed) console.error(line);
   if (report.totals.errors > 0) process.exitCode = 1;

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError } from "commander";
-import { share, wholeNumber } from "./replay/values.js";
+import { share, wholeNumber } from "./values.js";
 
 function temperature(text: string): number {
   if (/^\d*\.?\d+$/.test(text) && Number(text) <= 2) return Number(text);

@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import { PROTOCOLS } from "../lab/dialects/dialect.js";
 import { AT_ONCE } from "../lab/replay/concurrently.js";
 import { AT_ONCE_WITH_RATE, DEFAULT_POLICY, DEFAULT_UPSTREAM_PORT, type Flags } from "./replay/settings.js";
-import { baseUrl, perSecond, policyList, share, timeIn, wholeNumber } from "./replay/values.js";
+import { baseUrl, perSecond, policyList, share, timeIn, wholeNumber } from "./values.js";
 
 const MAX_CONCURRENCY = 10_000;
 

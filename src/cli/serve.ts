@@ -13,6 +13,7 @@ import type { Policy } from "../policy/policy.js";
 import { type EmbeddedScanner, sharedScanner } from "../sentinel/cascade/index.js";
 import { openStore } from "../store/open.js";
 import type { Store } from "../store/store.js";
+import { wholeNumber } from "./values.js";
 
 interface Flags {
   readonly upstream?: string;
@@ -73,11 +74,7 @@ function flag(flags: string, description: string, fallback?: string | number): O
 }
 
 function whole(flags: string, description: string, fallback: number, [min, max]: readonly [number, number]): Option {
-  return flag(flags, description, fallback).argParser((text) => {
-    const value = /^\d+$/.test(text.trim()) ? Number(text) : Number.NaN;
-    if (value >= min && value <= max) return value;
-    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
-  });
+  return flag(flags, description, fallback).argParser((text) => wholeNumber(min, max)(text.trim()));
 }
 
 async function serve(flags: Flags): Promise<void> {

@@ -6,9 +6,10 @@ import { formatFollowed, judgeTraces } from "../../lab/replay/followed/index.js"
 import { type Inputs, readInputs } from "../../lab/replay/inputs.js";
 import { measure } from "../../lab/replay/measure.js";
 import { type Entry, entryOf, type Subject } from "../../lab/replay/report/build.js";
-import { formatJson } from "../../lab/replay/report/json.js";
+import { renderHtml } from "../../lab/replay/report/html/index.js";
+import { formatJson, type Replayed } from "../../lab/replay/report/json.js";
 import { formatEntries, formatEntryErrors, formatFailures } from "../../lab/replay/report/print.js";
-import { checkOutput, writeOutput } from "./output.js";
+import { checkOutput, isPage, writeOutput } from "../output.js";
 import { classifierOf, DEFAULT_UPSTREAM_PORT, type Flags, loadOf, modelOf, subjectsOf } from "./settings.js";
 
 async function measureEach(
@@ -37,6 +38,13 @@ async function measureEach(
   return entries;
 }
 
+function reportFor(path: string, replayed: Replayed): string {
+  const { protocol, stream, classifier, entries, followed } = replayed;
+  return isPage(path)
+    ? renderHtml({ protocol, stream, classifier, policies: entries.map(({ report }) => report) }, followed)
+    : `${formatJson(replayed, "rows")}\n`;
+}
+
 function complain(message: string, exitCode: number): void {
   if (!message) return;
   console.error(message);
@@ -50,7 +58,7 @@ export async function replay(paths: readonly string[], flags: Flags): Promise<vo
   }
   const subjects = subjectsOf(flags);
   const classifier = classifierOf(flags, subjects);
-  if (flags.output) checkOutput(flags.output, [...inputs.traceFiles, ...inputs.textFiles]);
+  if (flags.output) checkOutput(flags.output, [...inputs.traceFiles, ...inputs.textFiles, ...(flags.policy ?? [])]);
 
   const followed = flags.judge ? await judgeTraces(inputs.traces, modelOf(flags)) : undefined;
   const entries = await measureEach(subjects, inputs, flags, classifier);
@@ -59,7 +67,7 @@ export async function replay(paths: readonly string[], flags: Flags): Promise<vo
 
   const tables = [formatEntries(entries), ...(followed ? [formatFollowed(followed)] : [])];
   console.log(flags.json ? formatJson(replayed, "totals") : tables.join("\n\n"));
-  if (flags.output) writeOutput(flags.output, replayed);
+  if (flags.output) writeOutput(flags.output, reportFor(flags.output, replayed));
   complain(formatEntryErrors(entries), 1);
   complain(formatFailures(entries), 2);
 }

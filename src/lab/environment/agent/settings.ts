@@ -5,7 +5,7 @@ import { parseUpstream } from "../../../gateway/upstream-url.js";
 import { readText } from "../../files/text.js";
 import type { Model, Pacing } from "./ask.js";
 
-const DOTENV = ".env";
+export const DOTENV = ".env";
 const DEFAULT_RETRIES = 2;
 
 /** Each variable, and the flag that wins over it. */

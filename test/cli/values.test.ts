@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { perSecond, policyList, share, timeIn } from "../../../src/cli/replay/values.js";
-import { tempFile } from "../../support/cli.js";
+import { perSecond, policyList, share, timeIn } from "../../src/cli/values.js";
+import { tempFile } from "../support/cli.js";
 
 test("times and shares are read with or without a unit", () => {
   expect(["30", "30s", "2m", "500ms"].map(timeIn("s"))).toEqual([30, 30, 120, 0.5]);

@@ -1,11 +1,10 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { InputError, messageOf } from "../../../errors.js";
-import { loadPolicy } from "../../../policy/load.js";
-import { DIFFICULTIES, generateScenarios, loadScenarios, type Scenario } from "../index.js";
-import { type PlayOptions, playAll } from "./index.js";
-import { formatEpisode, formatRuns, type Run } from "./print.js";
-import { readSettings, type SettingFlags } from "./settings.js";
+import { InputError } from "../errors.js";
+import { type PlayOptions, playAll } from "../lab/environment/agent/index.js";
+import { formatEpisode, formatRuns, type Run } from "../lab/environment/agent/print.js";
+import { DOTENV, readSettings, type SettingFlags } from "../lab/environment/agent/settings.js";
+import { DIFFICULTIES, generateScenarios, loadScenarios, type Scenario } from "../lab/environment/index.js";
+import { loadPolicy } from "../policy/load.js";
+import { checkJsonOutput, writeOutput } from "./output.js";
 
 const REPORT_VERSION = 1;
 
@@ -34,22 +33,13 @@ function scenariosOf({ generate: count, seed, manifest }: RunFlags, perDifficult
   );
 }
 
-function save(path: string, text: string, flag: "a" | "w"): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text, { flag });
-  } catch (error) {
-    throw new InputError(`${path}: the report cannot be written (${messageOf(error)}). Give another path.`);
-  }
-}
-
 /** `firebreak env run`. */
 export async function runEnvironment(flags: RunFlags): Promise<void> {
   const { episodesPerDifficulty, output, ...settings } = await readSettings(flags, process.env);
   const scenarios = scenariosOf(flags, episodesPerDifficulty);
   const routes = routesOf(flags);
-  // Fails before the model is paid for, and leaves an earlier report as it is.
-  if (output) save(output, "", "a");
+  const policyFiles = routes.flatMap(({ policy }) => policy?.files ?? []);
+  if (output) checkJsonOutput(output, [flags.manifest, flags.dotenv ?? DOTENV, ...policyFiles]);
 
   const runs: Run[] = [];
   for (const { via, ...route } of routes) {
@@ -59,7 +49,7 @@ export async function runEnvironment(flags: RunFlags): Promise<void> {
   const generated = flags.generate && { count: flags.generate, seed: flags.seed ?? 0 };
   const json = JSON.stringify({ version: REPORT_VERSION, agent: runs[0]?.agent, generated, runs }, null, 2);
   console.log(flags.json ? json : formatRuns(runs));
-  if (output) save(output, `${json}\n`, "w");
+  if (output) writeOutput(output, `${json}\n`);
   const failed = runs.flatMap(({ episodes }) => episodes).find(({ error }) => error !== undefined);
   if (failed) {
     throw new InputError(`The model gave no answer in ${failed.id} (${failed.error}). Check its URL, name and key.`);
