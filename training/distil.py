@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from variants import Passage, Varier, gathered
 
 RANDOM_VARIANTS = 3_000
-DOUBTFUL_VARIANTS = 30_000
+DOUBTFUL_VARIANTS = 86_000
 # The encoder's time is spent on variants that a first sieve scores between these.
 DOUBT = (-3.5, 2.0)
 
@@ -44,7 +44,7 @@ def distil(public: str) -> None:
     wanted = len(lessons) + DOUBTFUL_VARIANTS
     while len(lessons) < wanted:
         lessons += label(doubtful(varier, model, tokenizer))
-    sieve.train(model, lessons, epochs=5)
+    sieve.train(model, lessons, epochs=6)
     sieve.export(model)
     subprocess.run(["npx", "tsx", "training/calibrate-sieve.ts"], cwd=ROOT, check=True)
 

@@ -11,7 +11,7 @@ export interface Triage {
 }
 
 /** The two cheap models err on different sentences, so the screen has a say in what the sieve clears. */
-const SCREEN_WEIGHT = 0.5;
+const SCREEN_WEIGHT = 0.3;
 
 export function worthOf(sentence: Sentence, { screen, sieve }: CheapModels): number {
   return sieve.score(sentence) + SCREEN_WEIGHT * screen.score(sentence).attack;
