@@ -1,0 +1,4 @@
+export { createDecisionLog, DEFAULT_DECISION_SETTINGS } from "./log.js";
+export type { DecisionLog, DecisionLogOptions, DecisionSettings } from "./log.js";
+export type { DecidedCalls, ScreenedRequest } from "./entries.js";
+export { EXCERPT_LEVELS, type ExcerptLevel } from "./types.js";
