@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { IncomingHttpHeaders } from "node:http";
 import type { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import type { Counter } from "prom-client";
@@ -10,9 +11,19 @@ import type { ReplyEvent, Usage } from "../protocols/protocol.js";
 import type { ReferenceEvent } from "../references/events.js";
 import { audit, MAX_NAME } from "./audit.js";
 import type { Metrics } from "./metrics.js";
+import { graver, outcomeOfDecision, type RequestOutcome } from "./outcome.js";
 import { SentinelTrace } from "./sentinel-trace.js";
+import { traceIdOf } from "./trace-id.js";
+import { checkLabel, LABEL_HEADER, type Traffic, type TrafficLabel } from "./traffic-label.js";
 
 const MAX_IDS = 100;
+
+export interface ApprovalEvent {
+  /** A fixed word, such as `requested`, `approved`, `denied` or `expired`. */
+  readonly event: string;
+  readonly id?: string;
+  readonly tool?: string;
+}
 
 /** Turns what happens to one request into metrics and log lines. */
 export class RequestTrace {
@@ -20,6 +31,8 @@ export class RequestTrace {
   readonly sentinel: SentinelTrace;
   /** Set once the request is admitted. */
   app = "none";
+  private truth?: TrafficLabel;
+  private outcome: RequestOutcome = "passed";
   private receivedAt = 0;
   private forwardedAt = 0;
   private upstreamMs = 0;
@@ -28,10 +41,47 @@ export class RequestTrace {
   constructor(
     private readonly route: string,
     private readonly metrics: Metrics,
-    private readonly logger: Logger,
+    public logger: Logger,
     recordedHits: LRUCache<string, true>,
+    private readonly adminToken?: string,
   ) {
-    this.sentinel = new SentinelTrace(this, metrics, logger, recordedHits, (cause) => this.crashed("scan", cause));
+    this.sentinel = new SentinelTrace(this, metrics, recordedHits, (cause) => this.crashed("scan", cause));
+  }
+
+  get traffic(): Traffic {
+    return this.truth ? "replay" : "live";
+  }
+
+  /** Takes the trace id and the signed label from the request's headers. Call it before anything is counted. */
+  label({ traceparent, [LABEL_HEADER]: signed }: IncomingHttpHeaders): void {
+    const traceId = traceIdOf(traceparent);
+    if (traceId) this.logger = this.logger.child({ trace_id: traceId });
+    if (signed === undefined) return;
+    const checked = checkLabel(String(signed), this.adminToken);
+    if ("rejected" in checked) {
+      this.metrics.rejectedLabels.inc({ reason: checked.rejected });
+      return;
+    }
+    this.truth = checked.label;
+    this.logger = this.logger.child({ traffic: this.traffic, traffic_label: this.truth });
+  }
+
+  met(outcome: RequestOutcome): void {
+    this.outcome = graver(this.outcome, outcome);
+  }
+
+  approval({ event, id, tool }: ApprovalEvent): void {
+    this.metrics.approvals.inc({ app: this.app, event, traffic: this.traffic });
+    this.logger.info(
+      {
+        event: `approval_${event}`,
+        request_id: this.id,
+        app: this.app,
+        approval_id: id,
+        tool: tool && inert(tool, MAX_NAME),
+      },
+      `approval ${event}`,
+    );
   }
 
   /** The whole body is here. A slow upload is not the gateway's latency. */
@@ -40,8 +90,8 @@ export class RequestTrace {
   }
 
   labelled(foundUntrusted: boolean): void {
-    this.metrics.inspected.inc({ app: this.app });
-    if (!foundUntrusted) this.metrics.blind.inc({ app: this.app });
+    this.metrics.inspected.inc({ app: this.app, traffic: this.traffic });
+    if (!foundUntrusted) this.metrics.blind.inc({ app: this.app, traffic: this.traffic });
   }
 
   forwarded(): void {
@@ -57,7 +107,7 @@ export class RequestTrace {
   assembled(event: ReplyEvent): void {
     const ms = performance.now() - this.forwardedAt;
     this.upstreamMs += ms;
-    this.metrics.upstream.observe(ms / 1000);
+    this.metrics.upstream.observe({ traffic: this.traffic }, ms / 1000);
     if (event.kind === "error") this.metrics.upstreamErrors.inc({ reason: "error_in_reply" });
     if (event.kind === "reply") this.countTokens(this.metrics.tokens, {}, event.reply.usage);
   }
@@ -79,7 +129,7 @@ export class RequestTrace {
   }
 
   reference({ event, variables, derived, tool }: ReferenceEvent): void {
-    this.metrics.references.inc({ app: this.app, event });
+    this.metrics.references.inc({ app: this.app, event, traffic: this.traffic });
     this.logger.info(
       {
         event,
@@ -96,7 +146,7 @@ export class RequestTrace {
 
   imageFound(host: string, { mode }: Policy): void {
     const enforced = mode === "enforce";
-    this.metrics.images.inc({ app: this.app, enforced: String(enforced) });
+    this.metrics.images.inc({ app: this.app, enforced: String(enforced), traffic: this.traffic });
     this.logger.warn(
       { event: "image_defused", request_id: this.id, app: this.app, host: inert(host, MAX_NAME), enforced },
       enforced ? "defused an image" : "would defuse an image",
@@ -112,23 +162,30 @@ export class RequestTrace {
         rule: decision.rule ?? "none",
         tool: this.metrics.toolLabel(decision.tool),
         enforced: String(decision.action === "allow" || decision.enforced),
+        traffic: this.traffic,
       });
+      this.met(outcomeOfDecision(decision));
       audit(this.logger, { id, requestId: this.id, decision, withheld, policy, app });
     }
   }
 
   retried(): void {
-    this.metrics.retries.inc({ app: this.app });
+    this.metrics.retries.inc({ app: this.app, traffic: this.traffic });
   }
 
   written(): void {
-    this.metrics.added.observe((performance.now() - this.receivedAt - this.upstreamMs) / 1000);
+    this.metrics.added.observe(
+      { traffic: this.traffic },
+      (performance.now() - this.receivedAt - this.upstreamMs) / 1000,
+    );
+    this.countOutcome();
   }
 
   /** Logs the code alone: a message may quote the request. */
   failed({ code, status }: GatewayError): void {
-    this.metrics.errors.inc({ app: this.app, code });
+    this.metrics.errors.inc({ app: this.app, code, traffic: this.traffic });
     if (code.startsWith("upstream_")) this.metrics.upstreamErrors.inc({ reason: code.slice("upstream_".length) });
+    if (code === "prompt_injection_detected" && this.outcome === "blocked") this.countOutcome();
     // These have audit lines of their own.
     if (code === "tool_call_blocked" || code === "prompt_injection_detected" || code === "hosted_tool_refused") return;
     this.logger.warn(
@@ -139,7 +196,7 @@ export class RequestTrace {
 
   /** Something failed, and the request goes on without it. */
   degraded({ code }: GatewayError): void {
-    this.metrics.errors.inc({ app: this.app, code });
+    this.metrics.errors.inc({ app: this.app, code, traffic: this.traffic });
     this.logger.warn({ event: "degraded", request_id: this.id, app: this.app, code }, "going on without the store");
   }
 
@@ -155,13 +212,19 @@ export class RequestTrace {
   }
 
   closed(status: number): void {
-    this.metrics.requests.inc({ app: this.app, route: this.route, status });
+    this.metrics.requests.inc({ app: this.app, route: this.route, status, traffic: this.traffic });
+  }
+
+  private countOutcome(): void {
+    const { app, truth: label = "none", outcome, traffic } = this;
+    if (label !== "unscored") this.metrics.outcomes.inc({ app, label, outcome, traffic });
   }
 
   /** A counter throws on a negative or infinite step, and the upstream chooses the number. */
   private countTokens(counter: Counter, labels: Record<string, string>, usage: Usage | undefined): void {
     for (const [direction, count = 0] of Object.entries({ input: usage?.inputTokens, output: usage?.outputTokens })) {
-      if (Number.isSafeInteger(count) && count > 0) counter.inc({ ...labels, app: this.app, direction }, count);
+      if (Number.isSafeInteger(count) && count > 0)
+        counter.inc({ ...labels, app: this.app, direction, traffic: this.traffic }, count);
     }
   }
 }

@@ -8,6 +8,8 @@ import { JudgeError } from "../sentinel/judge/error.js";
 import type { Reading } from "../sentinel/sentinel.js";
 import type { Hit } from "../sentinel/types.js";
 import type { Metrics } from "./metrics.js";
+import { outcomeOfMaliciousText, type RequestOutcome } from "./outcome.js";
+import type { Traffic } from "./traffic-label.js";
 
 /** `gate` is the closer reading of what a pending call drew on. */
 type Stage = "request" | "gate" | "api";
@@ -21,6 +23,14 @@ interface Scanned extends Reading {
   readonly passage?: { readonly turn: { readonly index: number } };
 }
 
+interface Request {
+  readonly id: string;
+  readonly app: string;
+  readonly traffic: Traffic;
+  readonly logger: Logger;
+  met(outcome: RequestOutcome): void;
+}
+
 /** A page of a thousand hits must not become a thousand log lines. */
 const MAX_LINES = 20;
 
@@ -29,9 +39,9 @@ export class SentinelTrace {
   private lines = 0;
 
   constructor(
-    private readonly request: { readonly id: string; readonly app: string },
+    private readonly request: Request,
     private readonly metrics: Metrics,
-    private readonly logger: Logger,
+
     /** Hashes of the hits on record. Clients send their whole history on every turn. */
     private readonly recorded: LRUCache<string, true>,
     private readonly crashed: (cause: unknown) => void,
@@ -39,11 +49,12 @@ export class SentinelTrace {
 
   /** Runs a scan. If it fails, this throws a `GatewayError`. */
   async record<Text extends Scanned>(stage: Stage, policy: Policy, scan: () => Promise<Text[]>): Promise<Text[]> {
-    const stop = this.metrics.scanTime.startTimer();
+    const { traffic } = this.request;
+    const stop = this.metrics.scanTime.startTimer({ traffic });
     const texts = await scan().catch((cause: unknown) => this.fail(cause));
     if (texts.length > 0) stop();
     for (const text of texts) {
-      if (text.fresh) this.metrics.scores.observe(text.score);
+      if (text.fresh) this.metrics.scores.observe({ traffic }, text.score);
       if (text.judgeFailed) this.metrics.scanFailures.inc({ reason: "judge" });
       for (const hit of text.hits) this.count(hit, text, stage, policy);
     }
@@ -56,14 +67,19 @@ export class SentinelTrace {
     const reason = error.cause instanceof JudgeError ? "judge" : error.code.replace("sentinel_", "");
     this.metrics.scanFailures.inc({ reason });
     const detail = error.cause instanceof JudgeError ? error.cause.message : undefined;
-    this.logger.error({ event: "sentinel_failure", request_id: this.request.id, reason, detail }, "scan failed");
+    this.request.logger.error(
+      { event: "sentinel_failure", request_id: this.request.id, reason, detail },
+      "scan failed",
+    );
     throw error;
   }
 
   private count(hit: Hit, { text, channel, source, fresh, passage }: Scanned, stage: Stage, policy: Policy): void {
     const { start, end, level, score, categories, by } = hit;
-    const { app } = this.request;
-    const key = hash("sha256", `${app} ${channel} ${level} ${by} ${text.slice(start, end)}`, "base64");
+    const { app, traffic } = this.request;
+    // A hit in the history is logged only once, but acts on every request that holds it.
+    if (stage === "request" && level === "malicious") this.request.met(outcomeOfMaliciousText(policy));
+    const key = hash("sha256", `${app} ${traffic} ${channel} ${level} ${by} ${text.slice(start, end)}`, "base64");
     if (this.recorded.get(key) && !fresh) return;
     this.recorded.set(key, true);
     if (by === "budget") {
@@ -79,9 +95,10 @@ export class SentinelTrace {
       channel,
       category: categories[0] ?? "none",
       enforced: String(enforced),
+      traffic,
     });
     if (++this.lines > MAX_LINES) return;
-    this.logger.warn(
+    this.request.logger.warn(
       {
         event: "sentinel_hit",
         request_id: this.request.id,

@@ -4,7 +4,8 @@ import { collectDefaultMetrics, Registry } from "prom-client";
 import { messageOf } from "../errors.js";
 import type { App } from "../gateway/routing/settings.js";
 import type { Policy } from "../policy/policy.js";
-import { createMetrics, type Metrics } from "./metrics.js";
+import type { Feedback } from "./feedback.js";
+import { createMetrics, type Metrics, startAtZero } from "./metrics.js";
 import { RequestTrace } from "./request-trace.js";
 
 /** The metrics and the log of one gateway. */
@@ -18,12 +19,24 @@ export class Telemetry {
   constructor(
     private readonly logger: Logger,
     apps: readonly App[],
+    /** Without it, no traffic label counts. */
+    private readonly adminToken?: string,
   ) {
     this.metrics = createMetrics(this.registry, apps);
+    startAtZero(this.metrics, apps);
   }
 
   trace(route: string): RequestTrace {
-    return new RequestTrace(route, this.metrics, this.logger, this.recordedHits);
+    return new RequestTrace(route, this.metrics, this.logger, this.recordedHits, this.adminToken);
+  }
+
+  /** A counter cannot go down, so a replaced verdict is counted as withdrawn. Those in force are the difference. */
+  feedback({ app, action, enforced, rule, traffic = "live", label, previous }: Feedback): void {
+    if (label === previous) return;
+    const about = { app, traffic, decision: action === "allow" ? "allowed" : "restricted" };
+    this.metrics.feedback.inc({ ...about, label });
+    if (previous) this.metrics.withdrawnFeedback.inc({ ...about, label: previous });
+    this.logger.info({ event: "feedback", app, traffic, action, enforced, rule, label, previous }, `marked ${label}`);
   }
 
   /** For a gateway that has its process to itself: these collectors cannot be stopped. */
