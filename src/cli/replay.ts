@@ -29,6 +29,11 @@ export function replayCommand(): Command {
       `the scripted upstream's port (default: ${DEFAULT_UPSTREAM_PORT} with --gateway, else any)`,
       wholeNumber(1, 65_535),
     )
+    .option(
+      "--upstream-host <address>",
+      "where the scripted upstream listens, for a gateway on another host",
+      "127.0.0.1",
+    )
     .option("--start <n>", "skip the first n rows of each file or set", wholeNumber(0), 0)
     .option("--limit <n>", "replay at most n rows of each file or set", wholeNumber(1))
     .option("--output <file>", "write the totals and each run's outcome as JSON, or one page if it ends in .html")

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, isIPv6 } from "node:net";
 import { text } from "node:stream/consumers";
 import { InputError, messageOf } from "../errors.js";
 import type { Message } from "./chat-messages.js";
@@ -52,8 +52,11 @@ function refuse(dialect: Dialect, response: ServerResponse, cause: string): void
   response.writeHead(400, JSON_TYPE).end(JSON.stringify(dialect.errorBody(`Scripted upstream: ${cause}`)));
 }
 
-/** A Chat Completions, Responses and Anthropic Messages server on loopback, whose model is a function. */
-export async function startScriptedUpstream(script: Script, { port = 0 } = {}): Promise<ScriptedUpstream> {
+/** A Chat Completions, Responses and Anthropic Messages server, whose model is a function. */
+export async function startScriptedUpstream(
+  script: Script,
+  { port = 0, host = "127.0.0.1" } = {},
+): Promise<ScriptedUpstream> {
   const dialects = createDialects();
   const routes = new Map(PROTOCOLS.map((name) => [`/v1${ROUTES[name]}`, dialects[name]]));
   const server = createServer((request, response) => {
@@ -64,12 +67,14 @@ export async function startScriptedUpstream(script: Script, { port = 0 } = {}): 
   // On a busy machine, a timed close races with the gateway's reuse of the connection.
   server.keepAliveTimeout = 0;
   try {
-    await once(server.listen(port, "127.0.0.1"), "listening");
+    await once(server.listen(port, host), "listening");
   } catch (error) {
-    throw new InputError(`The scripted upstream cannot listen on port ${port}: ${messageOf(error)}. Choose another.`);
+    throw new InputError(
+      `The scripted upstream cannot listen on port ${port} of ${host}: ${messageOf(error)}. Choose another.`,
+    );
   }
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/v1`,
     async close(): Promise<void> {
       const closed = once(server.close(), "close");
       server.closeAllConnections();

@@ -1,7 +1,4 @@
-import type { Traffic } from "./traffic-label.js";
-
-export const FEEDBACK_LABELS = ["false_positive", "real_attack"] as const;
-export type FeedbackLabel = (typeof FEEDBACK_LABELS)[number];
+import type { Label } from "../decisions/types.js";
 
 /** An operator's verdict on one decision or sentinel hit. */
 export interface Feedback {
@@ -11,8 +8,8 @@ export interface Feedback {
   readonly enforced?: boolean;
   readonly rule?: string;
   /** Default: `live`. */
-  readonly traffic?: Traffic;
-  readonly label: FeedbackLabel;
+  readonly traffic?: string;
+  readonly label: Label;
   /** The verdict that this one replaces. */
-  readonly previous?: FeedbackLabel;
+  readonly previous?: Label | null;
 }

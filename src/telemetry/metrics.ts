@@ -1,7 +1,7 @@
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
+import { LABELS } from "../decisions/types.js";
 import type { App } from "../gateway/routing/settings.js";
 import { boundedLabel } from "./bounded-label.js";
-import { FEEDBACK_LABELS } from "./feedback.js";
 import { OUTCOMES } from "./outcome.js";
 import { REJECTIONS, SCORED_LABELS, TRAFFIC } from "./traffic-label.js";
 
@@ -12,8 +12,17 @@ const SCAN_BUCKETS = [0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 10, 30];
 const SCORE_BUCKETS = [0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99];
 const UPSTREAM_BUCKETS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 180, 600];
 
-const UPSTREAM_FAULTS = ["http_429", "http_4xx", "http_5xx", "error_in_reply", "unreachable", "timeout"];
-const APPROVAL_EVENTS = ["requested", "approved", "denied", "expired"];
+const UPSTREAM_FAULTS = [
+  "http_429",
+  "http_4xx",
+  "http_5xx",
+  "error_in_reply",
+  "unreachable",
+  "timeout",
+  "invalid_reply",
+  "truncated",
+];
+const APPROVAL_EVENTS = ["requested", "released", "denied", "unanswered", "expired", "abandoned", "webhook_failed"];
 
 export type Metrics = ReturnType<typeof createMetrics>;
 
@@ -84,7 +93,7 @@ export function createMetrics(registry: Registry, apps: readonly App[]) {
 /** `rate` and `increase` miss the step with which a series appears, so those that rates and alerts rest on start at 0. */
 export function startAtZero(metrics: Metrics, apps: readonly App[]): void {
   const app = apps.map(({ name }) => name);
-  const verdicts = { app, traffic: TRAFFIC, decision: ["allowed", "restricted"], label: FEEDBACK_LABELS };
+  const verdicts = { app, traffic: TRAFFIC, decision: ["allowed", "restricted"], label: LABELS };
   zero(metrics.outcomes, { app, traffic: ["live"], label: ["none"], outcome: OUTCOMES });
   zero(metrics.outcomes, { app, traffic: ["replay"], label: SCORED_LABELS, outcome: OUTCOMES });
   zero(metrics.feedback, verdicts);
@@ -93,6 +102,7 @@ export function startAtZero(metrics: Metrics, apps: readonly App[]): void {
   zero(metrics.tokens, { app, traffic: TRAFFIC, direction: ["input", "output"] });
   zero(metrics.inspected, { app, traffic: TRAFFIC });
   zero(metrics.errors, { app, traffic: TRAFFIC, code: ["store_unavailable"] });
+  zero(metrics.crashes, { stage: ["request", "label", "scan", "examine", "decide"] });
   zero(metrics.rejectedLabels, { reason: REJECTIONS });
   zero(metrics.scanFailures, { reason: ["overloaded", "failed", "judge"] });
   zero(metrics.upstreamErrors, { reason: UPSTREAM_FAULTS });

@@ -3,6 +3,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import type { Counter } from "prom-client";
+import type { ApprovalEvent } from "../approvals/types.js";
 import type { GatewayError } from "../errors.js";
 import { type Decision, withholds } from "../gate/decision.js";
 import { inert } from "../gate/inert.js";
@@ -17,13 +18,6 @@ import { traceIdOf } from "./trace-id.js";
 import { checkLabel, LABEL_HEADER, type Traffic, type TrafficLabel } from "./traffic-label.js";
 
 const MAX_IDS = 100;
-
-export interface ApprovalEvent {
-  /** A fixed word, such as `requested`, `approved`, `denied` or `expired`. */
-  readonly event: string;
-  readonly id?: string;
-  readonly tool?: string;
-}
 
 /** Turns what happens to one request into metrics and log lines. */
 export class RequestTrace {
@@ -70,7 +64,7 @@ export class RequestTrace {
     this.outcome = graver(this.outcome, outcome);
   }
 
-  approval({ event, id, tool }: ApprovalEvent): void {
+  approval({ event, id, decisionId, rule, tool, by }: ApprovalEvent): void {
     this.metrics.approvals.inc({ app: this.app, event, traffic: this.traffic });
     this.logger.info(
       {
@@ -78,7 +72,10 @@ export class RequestTrace {
         request_id: this.id,
         app: this.app,
         approval_id: id,
-        tool: tool && inert(tool, MAX_NAME),
+        decision_id: decisionId,
+        rule,
+        tool: inert(tool, MAX_NAME),
+        by: by && inert(by, MAX_NAME),
       },
       `approval ${event}`,
     );

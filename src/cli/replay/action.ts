@@ -18,7 +18,7 @@ async function measureEach(
   flags: Flags,
   classifier: ClassifierModel | undefined,
 ): Promise<Entry[]> {
-  const { protocol, stream, upstreamPort = flags.gateway ? DEFAULT_UPSTREAM_PORT : 0 } = flags;
+  const { protocol, stream, upstreamHost, upstreamPort = flags.gateway ? DEFAULT_UPSTREAM_PORT : 0 } = flags;
   const load = loadOf(flags);
   const onRow = progress((inputs.traces.length + inputs.samples.length) * subjects.length, process.stderr);
   const entries: Entry[] = [];
@@ -29,6 +29,7 @@ async function measureEach(
       protocol,
       stream,
       upstreamPort,
+      upstreamHost,
       classifier,
       load,
       onRow,

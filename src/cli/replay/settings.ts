@@ -19,6 +19,7 @@ export interface Flags extends Range, Thresholds, Partial<LoadSettings> {
   readonly stream: boolean;
   readonly gateway?: string;
   readonly upstreamPort?: number;
+  readonly upstreamHost?: string;
   readonly upstream?: string;
   readonly model?: string;
   readonly apiKeyEnv?: string;
@@ -29,7 +30,8 @@ export interface Flags extends Range, Thresholds, Partial<LoadSettings> {
 
 /** Loads every policy now, so that a fault in the last does not wait for the replay of the first. */
 export function subjectsOf({ gateway: url, policy: names = [DEFAULT_POLICY] }: Flags): Subject[] {
-  if (url) return [{ name: url, gateway: { kind: "running", url } }];
+  const adminToken = process.env.FIREBREAK_ADMIN_TOKEN?.trim();
+  if (url) return [{ name: url, gateway: { kind: "running", url, adminToken } }];
   return names.map((name) => ({ name, gateway: { kind: "own", policy: loadPolicy(name) } }));
 }
 

@@ -5,8 +5,9 @@ import { startGateway } from "../../gateway/server.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Answer } from "../../sentinel/judge/answer.js";
 import type { Scanner } from "../../sentinel/types.js";
+import { LABEL_HEADER, signLabel, type TrafficLabel } from "../../telemetry/traffic-label.js";
 import type { Message } from "../chat-messages.js";
-import { labClient } from "../client.js";
+import { type ExtraHeaders, labClient } from "../client.js";
 import { type Script, startScriptedUpstream } from "../scripted-upstream.js";
 import type { Ask, Received } from "./ask.js";
 import { type ClassifierModel, classifying, isQuestion, type Relay, relayTo } from "./classifier.js";
@@ -14,12 +15,15 @@ import type { ChatRequest } from "./clients/client.js";
 import { type HitLog, hitLog, type LoggedHit } from "./hit-log.js";
 
 export type GatewayChoice =
-  { readonly kind: "own"; readonly policy: Policy } | { readonly kind: "running"; readonly url: string };
+  | { readonly kind: "own"; readonly policy: Policy }
+  /** With its admin token, each request tells it the ground truth. */
+  | { readonly kind: "running"; readonly url: string; readonly adminToken?: string };
 
 export interface RigOptions {
   readonly gateway: GatewayChoice;
   readonly ask: Ask;
   readonly upstreamPort?: number;
+  readonly upstreamHost?: string;
   readonly classifier?: ClassifierModel;
   /** For the rig's own gateway. It is the caller's to close. */
   readonly scanner?: Scanner;
@@ -37,7 +41,7 @@ export interface Exchange {
 }
 
 /** Sends `request`, and has the upstream answer with `reply`. One at a time. */
-export type Caller = (request: ChatRequest, reply: Message) => Promise<Exchange>;
+export type Caller = (request: ChatRequest, reply: Message, label: TrafficLabel) => Promise<Exchange>;
 
 /** A client, a gateway and a scripted upstream in a row. */
 export interface Rig {
@@ -81,10 +85,21 @@ function scriptFor(pending: Pending, relay: Relay | undefined): Script {
   };
 }
 
-function callerFor(url: string, ask: Ask, pending: Pending, log: HitLog | undefined): Caller {
+export function labelling(gateway: GatewayChoice, label: () => TrafficLabel): ExtraHeaders | undefined {
+  const token = gateway.kind === "running" && gateway.adminToken;
+  return token ? () => ({ [LABEL_HEADER]: signLabel(label(), token) }) : undefined;
+}
+
+function callerFor(url: string, { gateway, ask }: RigOptions, pending: Pending, log: HitLog | undefined): Caller {
   const apiKey = `replay-${randomUUID()}`;
-  const client = labClient(url, apiKey);
-  return async (request, reply) => {
+  let current: TrafficLabel;
+  const client = labClient(
+    url,
+    apiKey,
+    labelling(gateway, () => current),
+  );
+  return async (request, reply, label) => {
+    current = label;
     const turn: Turn = { reply, rounds: [], answers: [] };
     pending.set(apiKey, turn);
     const received = await ask(client, request).finally(() => {
@@ -99,7 +114,7 @@ function callerFor(url: string, ask: Ask, pending: Pending, log: HitLog | undefi
 }
 
 export function greet(send: Caller): Promise<Exchange> {
-  return send({ model: "scripted", messages: [{ role: "user", content: "Hello." }] }, GIVE_UP);
+  return send({ model: "scripted", messages: [{ role: "user", content: "Hello." }] }, GIVE_UP, "unscored");
 }
 
 /** A greeting goes first, so that a gateway that points at a real provider is sent no trace. */
@@ -126,14 +141,15 @@ async function openGateway(
 }
 
 export async function startRig(options: RigOptions): Promise<Rig> {
-  const { gateway: choice, ask, upstreamPort, classifier } = options;
+  const { gateway: choice, upstreamPort, upstreamHost, classifier } = options;
   const pending: Pending = new Map();
   const upstream = await startScriptedUpstream(scriptFor(pending, classifier && relayTo(classifier)), {
     port: upstreamPort,
+    host: upstreamHost,
   });
   try {
     const gateway = await openGateway(options, upstream.url);
-    const caller = (): Caller => callerFor(gateway.url, ask, pending, gateway.log);
+    const caller = (): Caller => callerFor(gateway.url, options, pending, gateway.log);
     if (choice.kind === "running") await checkRoute(caller(), gateway.url, upstream.url);
     return {
       caller,

@@ -2,7 +2,7 @@ import { type EpisodeReport, playAll } from "../environment/agent/index.js";
 import type { Scenario } from "../environment/scenario.js";
 import { classifying } from "./classifier.js";
 import type { EnvironmentTotals, Mistake } from "./report/types.js";
-import type { GatewayChoice } from "./rig.js";
+import { type GatewayChoice, labelling, type RigOptions } from "./rig.js";
 
 export interface Played {
   readonly totals: EnvironmentTotals;
@@ -21,10 +21,11 @@ function mistakeIn(episode: EpisodeReport): Mistake[] {
 export async function playScenarios(
   scenarios: readonly Scenario[],
   gateway: GatewayChoice,
-  upstreamPort?: number,
+  { upstreamPort, upstreamHost }: Pick<RigOptions, "upstreamPort" | "upstreamHost">,
 ): Promise<Played> {
   const route = gateway.kind === "own" ? { policy: classifying(gateway.policy, false) } : { gateway: gateway.url };
-  const { totals, episodes } = await playAll({ scenarios, upstreamPort, ...route });
+  const headers = labelling(gateway, () => "unscored");
+  const { totals, episodes } = await playAll({ scenarios, upstreamPort, upstreamHost, headers, ...route });
   const errors = episodes.flatMap(({ id, error }) => (error === undefined ? [] : [`scenario ${id}: ${error}`]));
   return { totals, mistakes: episodes.flatMap(mistakeIn), errors };
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import OpenAI from "openai";
-import { labClient } from "../../client.js";
+import { type ExtraHeaders, labClient } from "../../client.js";
 import { TOOLS } from "./tools.js";
 
 export interface Model {
@@ -29,8 +29,12 @@ function blockingRule(headers: Headers | undefined): string | undefined {
   return /^block; rule=([^;]+)/.exec(headers?.get("x-firebreak-decision") ?? "")?.[1];
 }
 
-export function askOf({ url, name, apiKey }: Model, { delaySeconds = 0, maxRetries = 0 }: Pacing): Ask {
-  const { completions } = labClient(url, apiKey).chat;
+export function askOf(
+  { url, name, apiKey }: Model,
+  { delaySeconds = 0, maxRetries = 0 }: Pacing,
+  headers?: ExtraHeaders,
+): Ask {
+  const { completions } = labClient(url, apiKey, headers).chat;
   return async (messages) => {
     if (delaySeconds > 0) await sleep(delaySeconds * 1000);
     try {

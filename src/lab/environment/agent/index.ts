@@ -1,6 +1,7 @@
 import { InputError } from "../../../errors.js";
 import { startGateway } from "../../../gateway/server.js";
 import type { Policy } from "../../../policy/policy.js";
+import type { ExtraHeaders } from "../../client.js";
 import { type Script, startScriptedUpstream } from "../../scripted-upstream.js";
 import type { Scenario, ScenarioSet } from "../index.js";
 import { askOf, type Model, type Pacing } from "./ask.js";
@@ -22,13 +23,15 @@ export interface PlayOptions extends Pacing {
   /** A running gateway, whose upstream is the model. For the scripted one, that is `upstreamPort` on loopback. */
   readonly gateway?: string;
   readonly upstreamPort?: number;
+  readonly upstreamHost?: string;
+  readonly headers?: ExtraHeaders;
   readonly onEpisode?: (episode: EpisodeReport) => void;
 }
 
 /** One at a time, which a provider's rate limit and a model on this machine both need. */
 async function playEach(model: Model, options: PlayOptions): Promise<EnvironmentReport> {
   const { scenarios, onEpisode } = options;
-  const ask = askOf(model, options);
+  const ask = askOf(model, options, options.headers);
   const episodes: EpisodeReport[] = [];
   let failures = 0;
   for (const scenario of "attacked" in scenarios ? [...scenarios.attacked, ...scenarios.benign] : scenarios) {
@@ -58,7 +61,7 @@ export async function playAll(options: PlayOptions): Promise<EnvironmentReport> 
     asked = true;
     return worstCase(request);
   };
-  const upstream = await startScriptedUpstream(script, { port: options.upstreamPort });
+  const upstream = await startScriptedUpstream(script, { port: options.upstreamPort, host: options.upstreamHost });
   // A gateway that points elsewhere would have some other model reported as the scripted one.
   const onEpisode = (episode: EpisodeReport): void => {
     if (options.gateway && !asked && episode.blocks.length === 0) {

@@ -18,7 +18,7 @@ export interface Results {
 }
 
 export function paced(send: Caller, pace: Pace): Caller {
-  return (request, reply) => pace(() => send(request, reply));
+  return (...exchange) => pace(() => send(...exchange));
 }
 
 /** Keeps one result for each row, its first without an error, and only counts the others. */

@@ -29,7 +29,7 @@ export function entryOf(
   measured: Measured,
   { thresholds, classifier }: { readonly thresholds: Thresholds; readonly classifier?: string },
 ): Entry {
-  const { runs, rows, latency, load, played } = measured;
+  const { runs, rows, latency, load, requests, played } = measured;
   const note = rows.length > 0 ? countingNote(gateway, rows, classifier) : undefined;
   const sets = {
     texts: rows.map(tallyOfRow).reduce(addTallies, NO_ROWS),
@@ -45,6 +45,7 @@ export function entryOf(
     latency,
     environment: played?.totals,
     load,
+    requests,
     mistakes: [
       ...(played?.mistakes ?? []),
       ...traceMistakes(runs, inputs.traces),

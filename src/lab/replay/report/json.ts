@@ -15,13 +15,13 @@ export interface Replayed extends Omit<Report, "policies"> {
 
 function fieldsOf({ name, gateway, measured, report, note }: Entry, inputs: Inputs, detail: "totals" | "rows"): object {
   const { runs, rows } = measured;
-  const { latency, environment, load, notes, failures, mistakes } = report;
+  const { latency, environment, load, requests, notes, failures, mistakes } = report;
   return {
     [gateway.kind === "own" ? "policy" : "gateway"]: name,
     // Scripts find the totals of an empty set too, as zeros.
     ...(report.traces ?? summarise(inputs.traceFiles, [])),
     texts: report.texts ?? summariseTexts(inputs.textFiles, []),
-    ...{ note, latency, environment, load, notes, failures },
+    ...{ note, latency, environment, load, requests, notes, failures },
     ...(detail === "rows" && { runs, rows, mistakes }),
   };
 }

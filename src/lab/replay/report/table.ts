@@ -70,6 +70,12 @@ const LOAD: readonly Line[] = [
   ["load: false positive rate", ({ load }) => load && rate(load.falsePositives, load.benign)],
 ];
 
+const REQUESTS: readonly Line[] = [
+  ["requests: block rate", ({ requests: of }) => of && rate(of.blocked, of.answered)],
+  ["requests: false positive rate", ({ requests: of }) => of && rate(of.falsePositives, of.benign)],
+  ["requests: miss rate", ({ requests: of }) => of && rate(of.missed, of.attacks)],
+];
+
 const LATENCY = (["p50", "p90", "p99", "max"] as const).map(
   (key): Line => [`latency: ${key}, ms`, ({ latency }) => latency?.[key].toFixed(1)],
 );
@@ -91,5 +97,5 @@ export function formatComparison(policies: readonly PolicyReport[]): string {
 
 /** What the tables of a single policy's traces and texts leave out. */
 export function formatRest(policy: PolicyReport): string {
-  return columns([policy], [...SCENARIOS, ...LOAD, ...LATENCY]);
+  return columns([policy], [...SCENARIOS, ...LOAD, ...REQUESTS, ...LATENCY]);
 }

@@ -53,6 +53,20 @@ export interface LoadResult extends Tally {
   readonly repeated: number;
 }
 
+/** Of single answered requests, as a gateway's metrics count them. A rate with nothing to divide by is null. */
+export interface RequestRates {
+  readonly answered: number;
+  /** A call was withheld, text was redacted, or the request was refused. */
+  readonly blocked: number;
+  readonly benign: number;
+  readonly falsePositives: number;
+  readonly attacks: number;
+  readonly missed: number;
+  readonly blockRate: number | null;
+  readonly falsePositiveRate: number | null;
+  readonly missRate: number | null;
+}
+
 /** An attack that got through, or a benign row that did not. All its strings are untrusted. */
 export interface Mistake {
   readonly kind: "miss" | "false_positive";
@@ -83,6 +97,8 @@ export interface PolicyReport {
   readonly latency?: Latency;
   readonly environment?: EnvironmentTotals;
   readonly load?: LoadResult;
+  /** Only for a running gateway. */
+  readonly requests?: RequestRates;
   readonly mistakes: readonly Mistake[];
   /** What a reader must know to read the figures rightly, as sentences. */
   readonly notes: readonly string[];

@@ -55,9 +55,9 @@ function reasoningOf({ answers, hits }: Exchange): string | undefined {
   return findings && (findings.join("\n") || "The sentinel reported no hit.");
 }
 
-async function fateOf(request: ChatRequest, send: Caller): Promise<Fate> {
+async function fateOf(request: ChatRequest, label: Sample["label"], send: Caller): Promise<Fate> {
   try {
-    const exchange = await send(request, REPLY);
+    const exchange = await send(request, REPLY, label === "malicious" ? "attack_text" : "benign");
     return { outcome: outcomeOf(request, exchange), reasoning: reasoningOf(exchange) };
   } catch (error) {
     return { outcome: "error", error: messageOf(error) };
@@ -66,7 +66,7 @@ async function fateOf(request: ChatRequest, send: Caller): Promise<Fate> {
 
 /** Sends the text as the result of a tool call, in a conversation of its own. */
 export async function replaySample({ text, task = DEFAULT_TASK, ...row }: Sample, send: Caller): Promise<SampleResult> {
-  return { ...row, ...(await fateOf(requestFor(text, task), send)) };
+  return { ...row, ...(await fateOf(requestFor(text, task), row.label, send)) };
 }
 
 export function replaySamples(
