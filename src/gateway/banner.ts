@@ -16,6 +16,7 @@ export function banner(gateway: Gateway, upstreams: readonly UpstreamSettings[],
     "Firebreak is running.",
     ...apps.map(policyLine),
     ...upstreams.map(({ name, url }) => `  upstream  ${label(name)}${url.href}`),
+    `  console   ${gateway.adminUrl}/`,
     `  metrics   ${gateway.adminUrl}/metrics`,
     "",
     ...apps.flatMap((app) => [
@@ -25,6 +26,11 @@ export function banner(gateway: Gateway, upstreams: readonly UpstreamSettings[],
       "",
     ]),
   ].join("\n");
+}
+
+/** Follows the banner when the operator has set no token. One that the operator set is never shown. */
+export function tokenNote(token: string): string {
+  return `The console and the admin API need this token, made for this run:\n\n  export FIREBREAK_ADMIN_TOKEN=${token}\n`;
 }
 
 function label(name: string): string {

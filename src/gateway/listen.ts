@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import { createServer, type Server, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { InputError, messageOf } from "../errors.js";
@@ -14,6 +14,8 @@ export interface Address {
 export interface Listener {
   /** Where a client on this machine reaches it. */
   readonly origin: string;
+  /** Goes on serving, but has each client close its connection after its next answer. */
+  drain(): void;
   /** Stops accepting, lets requests in flight go on for up to `graceMs`, then cuts what is left. */
   close(graceMs: number): Promise<void>;
 }
@@ -23,24 +25,31 @@ const IDLE_MS = 125_000;
 
 export async function listen(fetch: Parameters<typeof getRequestListener>[0], address: Address): Promise<Listener> {
   const handle = getRequestListener(fetch, { overrideGlobalObjects: false, hostname: "localhost" });
-  let inFlight = 0;
+  const inFlight = new Set<ServerResponse>();
+  let draining = false;
   const cutWhenDone = (): void => {
-    if (inFlight === 0 && !server.listening) server.closeAllConnections();
+    if (inFlight.size === 0 && !server.listening) server.closeAllConnections();
   };
-  const finished = (): void => {
-    inFlight--;
+  function finished(this: ServerResponse): void {
+    inFlight.delete(this);
     cutWhenDone();
-  };
+  }
+  function drain(): void {
+    draining = true;
+    for (const response of inFlight) response.shouldKeepAlive = false;
+  }
   const server = createServer({ keepAliveTimeout: IDLE_MS }, (request, response) => {
-    inFlight++;
-    response.on("close", finished);
+    inFlight.add(response.on("close", finished));
+    if (draining) response.shouldKeepAlive = false;
     void handle(request, response);
   });
   await bind(server, address);
 
   return {
     origin: originOf(server.address() as AddressInfo),
+    drain,
     async close(graceMs) {
+      drain();
       const deadline = setTimeout(() => server.closeAllConnections(), graceMs);
       const closed = new Promise((resolve) => server.close(resolve));
       cutWhenDone();

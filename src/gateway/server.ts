@@ -1,15 +1,22 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, pino } from "pino";
 import { adminApp } from "../admin/app.js";
+import { createApprovals, type WebhookSettings } from "../approvals/index.js";
+import { createDecisionLog, type DecisionSettings } from "../decisions/index.js";
+import { messageOf } from "../errors.js";
 import type { Policy } from "../policy/policy.js";
+import type { Recorder } from "../recording/index.js";
 import { sharedScanner } from "../sentinel/cascade/index.js";
 import type { Scanner } from "../sentinel/types.js";
 import { memoryStore } from "../store/memory.js";
 import type { Store } from "../store/store.js";
 import { Telemetry } from "../telemetry/telemetry.js";
+import { newAdminToken } from "./admin-token.js";
 import { trafficApp } from "./app.js";
 import type { Proxies } from "./connection.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { type Listener, listen } from "./listen.js";
+import { type ModelState, readiness, withReadiness } from "./readiness.js";
 import { PREFIX } from "./routes.js";
 import { Router } from "./routing/router.js";
 import { type App, DEFAULT_NAME, soleUpstream, type UpstreamSettings } from "./routing/settings.js";
@@ -39,14 +46,28 @@ export interface GatewayOptions {
   readonly scanner?: Scanner;
   /** Default: this process's memory. It is the caller's to close. */
   readonly store?: Store;
+  /** For the admin API and for traffic labels. Default: a random one. */
+  readonly adminToken?: string;
+  readonly decisions?: Partial<DecisionSettings>;
+  /** Is told of each call that awaits approval. */
+  readonly webhook?: WebhookSettings;
+  /** It is the caller's to close. */
+  readonly recorder?: Recorder;
+  /** How long `close` goes on accepting traffic while `/readyz` fails. Default: 0. */
+  readonly drainDelayMs?: number;
+  /** Whether the scanner's models are loaded. Default: they count as loaded. */
+  readonly models?: () => ModelState;
+  /** The text of `/metrics`. Default: this gateway's own. */
+  readonly metrics?: () => Promise<string>;
 }
 
 export interface Gateway {
   /** The value for `OPENAI_BASE_URL`. */
   readonly url: string;
   readonly adminUrl: string;
+  readonly adminToken: string;
   readonly telemetry: Telemetry;
-  /** Lets requests in flight finish, for up to `limits.shutdownMs`. */
+  /** After `drainDelayMs`, lets requests in flight finish for up to `limits.shutdownMs`, and stores their decisions. */
   close(): Promise<void>;
 }
 
@@ -56,26 +77,51 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const { upstream, proxies, apps = [{ name: DEFAULT_NAME, policy }] } = options;
   const settings = typeof upstream === "string" ? [soleUpstream(parseUpstream(upstream))] : upstream;
+  const { adminToken = newAdminToken(), logger = pino({ enabled: false }), recorder, webhook } = options;
+  const telemetry = new Telemetry(logger, apps, adminToken);
+  const { metrics = () => telemetry.registry.metrics(), models = () => "ready", drainDelayMs } = options;
+  const approvals = createApprovals({ store, webhook });
+  const decisions = createDecisionLog({
+    ...options.decisions,
+    store,
+    onError: (error) =>
+      logger.error({ event: "decision_log_failure", detail: messageOf(error) }, "a decision was not stored"),
+  });
   const upstreams = settings.map((each) => new Upstream(each, limits, proxies));
-  const telemetry = new Telemetry(options.logger ?? pino({ enabled: false }), apps);
+  const services = { limits, scanner, store, decisions, approvals, recorder };
 
   let traffic: Listener | undefined;
   let admin: Listener | undefined;
   let closing: Promise<void> | undefined;
-  async function stop(): Promise<void> {
+  async function stop(delayMs = 0): Promise<void> {
+    traffic?.drain();
+    if (delayMs > 0) await sleep(delayMs);
+    // A held call is answered now. Its approval stays open, so a retry finds it on another replica.
+    await Promise.all([approvals.close(), traffic?.close(limits.shutdownMs)]);
+    await decisions.flush();
     // The admin port goes last, so that it can report the drain.
-    await traffic?.close(limits.shutdownMs);
     await Promise.all([admin?.close(0), ...upstreams.map((each) => each.close())]);
   }
 
   try {
-    traffic = await listen(trafficApp({ limits, scanner, store }, new Router(apps, upstreams), telemetry).fetch, {
+    traffic = await listen(trafficApp(services, new Router(apps, upstreams), telemetry).fetch, {
       host,
       port,
       flags: { host: "--host", port: "--port" },
     });
     for (const { url } of settings) refuseOwnAddress(url, new URL(traffic.origin));
-    admin = await listen(adminApp({ registry: telemetry.registry, ready: () => !closing }).fetch, {
+    const parts = {
+      registry: telemetry.registry,
+      metrics,
+      ready: () => !closing,
+      token: adminToken,
+      decisions,
+      approvals,
+      apps,
+      telemetry,
+    };
+    const probed = withReadiness(adminApp(parts), () => readiness(Boolean(closing), models(), store));
+    admin = await listen(probed.fetch, {
       host: adminHost,
       port: adminPort,
       flags: { host: "--admin-host", port: "--admin-port" },
@@ -84,5 +130,6 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     await stop();
     throw error;
   }
-  return { url: traffic.origin + PREFIX, adminUrl: admin.origin, telemetry, close: () => (closing ??= stop()) };
+  const close = (): Promise<void> => (closing ??= stop(drainDelayMs));
+  return { url: traffic.origin + PREFIX, adminUrl: admin.origin, adminToken, telemetry, close };
 }

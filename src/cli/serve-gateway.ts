@@ -1,0 +1,111 @@
+import type { Logger } from "pino";
+import type { Link } from "../cluster/worker.js";
+import { type Config, loadConfig } from "../config/load.js";
+import { watchPolicies } from "../config/policies.js";
+import { messageOf } from "../errors.js";
+import { banner } from "../gateway/banner.js";
+import { proxiesOf } from "../gateway/connection.js";
+import { loadModels, type ModelState } from "../gateway/readiness.js";
+import { DEFAULT_NAME, defaultUpstreams, soleUpstream } from "../gateway/routing/settings.js";
+import { type Gateway, type GatewayOptions, startGateway } from "../gateway/server.js";
+import { parseUpstream } from "../gateway/upstream-url.js";
+import type { Policy } from "../policy/policy.js";
+import { openRecorder, type Recorder } from "../recording/index.js";
+import { type EmbeddedScanner, sharedScanner } from "../sentinel/cascade/index.js";
+import { openStore } from "../store/open.js";
+import type { Store } from "../store/store.js";
+import { type Flags, limitsOf } from "./serve-flags.js";
+
+export interface Run {
+  readonly flags: Flags;
+  readonly adminToken: string;
+  readonly logger: Logger;
+  readonly stopped: Promise<unknown>;
+  announce(banner: string): void;
+}
+
+/** Serves in this process until the stop. With a `link`, it is one of several workers. */
+export async function runGateway({ flags, adminToken, logger, stopped, announce }: Run, link?: Link): Promise<void> {
+  let gateway: Gateway | undefined;
+  let store: Store | undefined;
+  let recorder: Recorder | undefined;
+  let stopping = false;
+  let models = (): ModelState => "loading";
+  const failure = (event: string, message: string) => (error: unknown) =>
+    logger.error({ event, detail: messageOf(error) }, message);
+  const { upstreams, apps: configured } = configOf(flags);
+  const settings: Config["apps"] = configured ?? [{ name: DEFAULT_NAME }];
+  const options = optionsOf(flags);
+  const policies = watchPolicies(() => gateway?.telemetry);
+  const scanner = sharedScanner();
+  try {
+    const policy = policies.watch(flags.policy);
+    const apps = settings.map((app) => ({ ...app, policy: app.policy ? policies.watch(app.policy) : policy }));
+    store = await openStore({
+      redis: flags.redis,
+      secret: process.env.FIREBREAK_SECRET,
+      onError: failure("store_failure", "the store does not answer"),
+    });
+    if (flags.record) recorder = openRecorder(flags.record, failure("record_failure", "a request was not recorded"));
+    gateway = await startGateway({
+      ...options,
+      upstream: upstreams,
+      policy,
+      apps,
+      logger,
+      scanner,
+      store,
+      recorder,
+      adminToken,
+      metrics: link && (() => link.metrics()),
+      models: () => amongWorkers(models(), link),
+    });
+    models = loadModels(
+      () => Promise.all(apps.map((app) => warmUp(scanner, app.policy()))).then(() => link?.loaded()),
+      // A stop straight after the start cuts the warm-up short, and that is no failure.
+      (error) => stopping || failure("sentinel_failure", "the sentinel could not start")(error),
+    );
+    gateway.telemetry.collectProcessMetrics();
+    process.on("SIGHUP", () => policies.reload());
+    const text = banner(gateway, upstreams, apps);
+    if (link) link.listening(gateway.telemetry.registry, text);
+    else announce(text);
+    await stopped;
+    stopping = true;
+    await gateway.close();
+  } finally {
+    policies.close();
+    await Promise.all([scanner.close(), store?.close(), recorder?.close()]);
+  }
+}
+
+/** Once all workers have loaded, one that replaces another does not take the replica out while it loads. */
+function amongWorkers(own: ModelState, link?: Link): ModelState {
+  if (!link || own === "failed") return own;
+  return link.allLoaded ? "ready" : "loading";
+}
+
+function configOf({ config, upstream }: Flags): Config {
+  if (config) return loadConfig(config, process.env);
+  return { upstreams: upstream ? [soleUpstream(parseUpstream(upstream))] : defaultUpstreams() };
+}
+
+function optionsOf(flags: Flags): Partial<GatewayOptions> {
+  const { host, port, adminHost, adminPort, excerpts, approvalWebhook: url } = flags;
+  return {
+    host,
+    port,
+    adminHost,
+    adminPort,
+    proxies: proxiesOf(process.env),
+    limits: limitsOf(flags),
+    drainDelayMs: flags.drainDelay * 1000,
+    decisions: { keepMs: flags.keepDecisions, excerpts, excerptKeepMs: flags.keepExcerpts },
+    webhook: url ? { url, secret: process.env.FIREBREAK_WEBHOOK_SECRET ?? "" } : undefined,
+  };
+}
+
+/** Loads both models, so that the first request does not wait for them. */
+async function warmUp(scanner: EmbeddedScanner, { sentinel }: Policy): Promise<void> {
+  if (sentinel.action !== "off") await scanner.ready(sentinel.settings.model);
+}
