@@ -32,7 +32,6 @@ export function trafficApp(services: Services, router: Router, telemetry: Teleme
       const spoken = protocol ? guarded(protocol, () => exchange) : ENVELOPES[dialect];
       const exchange: Exchange = new Exchange(incoming, outgoing, spoken, telemetry.trace(name));
             try {
-        exchange.trace.label(incoming.headers);
         refuseUpgrade(exchange);
         if (!open) exchange.admit(router.admit(router.locate(normalisePath(req.url)), dialect, incoming.headers));
         await serve(exchange, req.path);
