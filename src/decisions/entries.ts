@@ -9,6 +9,7 @@ import { inert } from "../gate/inert.js";
 import type { Policy } from "../policy/policy.js";
 import { allowTargets, allowToolText } from "./allow-lines.js";
 import { callExcerpt, hitExcerpt } from "./excerpt.js";
+import { maskTokens } from "./secrets.js";
 import { type Excerpt, type ExcerptLevel, FORMAT_VERSION, type StoredDecision } from "./types.js";
 
 const MAX_NAME = 128;
@@ -72,7 +73,8 @@ export function callEntries(batch: DecidedCalls, time: string, level: ExcerptLev
       const enforced = policy.mode === "enforce";
       return { decision: { ...base, enforced, alsoMatched: [], findings: [], allow: [] }, excerpt };
     }
-    const { enforced, alsoMatched, message, remedy, findings } = decision;
+    const { enforced, alsoMatched, message, remedy } = decision;
+    const findings = decision.findings.map((each) => ({ ...each, value: maskTokens(each.value) }));
     const allow = (call && context && attempt(() => allowTargets(id, decision, call, context))) ?? [];
     return { decision: { ...base, enforced, alsoMatched, message, remedy, findings, allow }, excerpt };
   });

@@ -28,7 +28,7 @@ export interface AllowLines {
   readonly yaml: string;
 }
 
-/** It holds no more of the traffic than the audit log does. */
+/** Of the traffic, it holds only the tool's name and the targets of a restricted call. */
 export interface StoredDecision {
   readonly version: typeof FORMAT_VERSION;
   readonly id: string;
@@ -79,6 +79,8 @@ export interface Excerpt {
   readonly passages: readonly PassageExcerpt[];
   /** In the steps of a policy test. */
   readonly conversation?: PolicyTest["conversation"];
+    /** The model may have read untrusted text. */
+  readonly untrusted: boolean;
   /** The pieces of the kept text that the sentinel flagged. */
   readonly flagged: readonly string[];
   /** The arguments or the conversation were cut. */

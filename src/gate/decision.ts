@@ -29,7 +29,7 @@ export interface Allowed extends DecisionBase {
 }
 
 export interface Restricted extends DecisionBase {
-  readonly action: "flag" | "block";
+  readonly action: "flag" | "approve" | "block";
   /** False in monitor mode: the decision is recorded and the call passes. */
   readonly enforced: boolean;
   readonly rule: string;
@@ -46,6 +46,7 @@ export interface Restricted extends DecisionBase {
 
 export type Decision = Allowed | Restricted;
 
+/** A call that needs approval is withheld too, until it has it. */
 export function withholds(decision: Decision): decision is Restricted {
-  return decision.action === "block" && decision.enforced;
+  return (decision.action === "block" || decision.action === "approve") && decision.enforced;
 }

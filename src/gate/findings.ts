@@ -76,7 +76,7 @@ function sourceInWords({ target, claim, planted, facts }: TracedTarget): string 
 }
 
 /** A query string is where stolen data travels, and code may hold anything. */
-function masked({ kind, value, link }: Target): string {
+export function masked({ kind, value, link }: Target): string {
   if (kind === "secret") return "(secret)";
   if (kind === "command") return value.replace(/[^\w./-].*/s, " …");
   if (kind !== "url") return value;

@@ -1,6 +1,7 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { GatewayError } from "../errors.js";
+import { memoryLists } from "./memory-lists.js";
 import type { Store } from "./store.js";
 
 const DEFAULT_MAX_BYTES = 256 * 1024 * 1024;
@@ -16,6 +17,7 @@ export interface MemoryOptions {
 export function memoryStore({ maxBytes = DEFAULT_MAX_BYTES }: MemoryOptions = {}): Store {
   const records = new LRUCache<string, string>({ maxSize: maxBytes });
 
+  const { clear: clearLists, ...lists } = memoryLists();
   const digestKey = randomBytes(32);
 
   function read(key: string): unknown {
@@ -47,7 +49,17 @@ export function memoryStore({ maxBytes = DEFAULT_MAX_BYTES }: MemoryOptions = {}
       records.delete(key);
       return value;
     },
+        async swap(key, value, ttlMs) {
+      const previous = read(key);
+      write(key, value, ttlMs);
+      return previous;
+    },
+    ...lists,
+    ping: async () => undefined,
     digest: (text) => createHmac("sha256", digestKey).update(text).digest("hex"),
-    close: async () => records.clear(),
+    async close() {
+      records.clear();
+      clearLists();
+    },
   };
 }

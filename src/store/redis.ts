@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { GatewayError } from "../errors.js";
 import type { Keyring } from "./keyring.js";
 import type { Connection } from "./redis-connection.js";
+import { redisLists } from "./redis-lists.js";
 import type { Store } from "./store.js";
 
 // KEYS holds one key's name under each secret. A write clears them all, so a record never has two copies.
@@ -11,6 +12,7 @@ const TAKE = "local found = redis.call('MGET', unpack(KEYS)) redis.call('DEL', u
 const SET = `
 redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
 for i = 2, #KEYS do if KEYS[i] ~= KEYS[1] then redis.call('DEL', KEYS[i]) end end`;
+const SWAP = `local found = redis.call('MGET', unpack(KEYS)) ${SET} return found`;
 /** ARGV[3] lists the digests of records that could not be opened, which count as absent. */
 const CLAIM = `
 for _, record in ipairs(redis.call('MGET', unpack(KEYS))) do
@@ -22,8 +24,8 @@ function wholeMs(ttlMs: number): number {
 }
 
 export function redisStore(redis: Connection, keyring: Keyring): Store {
-  async function read(script: string, key: string): Promise<unknown> {
-    const records = (await redis.run(script, keyring.names(key))) as unknown[];
+  async function read(script: string, key: string, ...args: (Buffer | number)[]): Promise<unknown> {
+    const records = (await redis.run(script, keyring.names(key), ...args)) as unknown[];
     return records
       .filter((record) => Buffer.isBuffer(record))
       .map((record) => keyring.open(key, record))
@@ -48,6 +50,11 @@ export function redisStore(redis: Connection, keyring: Keyring): Store {
         unreadable.push(createHash("sha1").update(standing).digest("hex"));
       }
       throw new GatewayError("store_unavailable", "The gateway's store keeps giving records that cannot be opened.");
+    },
+        swap: (key, value, ttlMs) => read(SWAP, key, keyring.seal(key, value), wholeMs(ttlMs)),
+    ...redisLists(redis, keyring),
+    async ping() {
+      await redis.run("return 1", keyring.names("ping"));
     },
     digest: keyring.digest,
     close: async () => redis.close(),

@@ -1,3 +1,24 @@
+export interface ListEntry {
+  /** Unique in its list, in ASCII. Unlike the value, it is not encrypted. */
+  readonly id: string;
+  /** Milliseconds since 1970. It orders the list, and the entry's life starts from it. */
+  readonly time: number;
+  readonly value: unknown;
+}
+
+export interface ListBounds {
+  /** Past this many entries, the oldest go. */
+  readonly max: number;
+  readonly ttlMs: number;
+}
+
+export interface Listed {
+  /** Sorts by time, as text, across lists too. */
+  readonly position: string;
+  /** Undefined if it has just expired or cannot be opened. */
+  readonly value: unknown;
+}
+
 /**
  * What replicas share. Values are JSON, and every one expires. A store that cannot answer throws `store_unavailable`.
  * A record that cannot be opened, such as one under a retired secret, reads as absent.
@@ -9,6 +30,15 @@ export interface Store {
   claim(key: string, value: unknown, ttlMs: number): Promise<unknown>;
   /** Reads and deletes at once: of several takers, one gets the value. */
   take(key: string): Promise<unknown>;
+    /** Writes, and gives what it replaced: of several writers, each sees another predecessor. */
+  swap(key: string, value: unknown, ttlMs: number): Promise<unknown>;
+  /** Adds to a list in one step. An entry with the same id and time is replaced. */
+  append(list: string, entries: readonly ListEntry[], bounds: ListBounds): Promise<void>;
+  entry(list: string, id: string): Promise<unknown>;
+  /** Newest first, from just before a position. Fewer than `limit` means that there are no more. */
+  page(list: string, limit: number, before?: string): Promise<Listed[]>;
+  /** Throws unless the store answers. */
+  ping(): Promise<void>;
   /** A keyed hash in hex, on which all who share the store agree. It needs no connection. */
   digest(text: string): string;
   close(): Promise<void>;
