@@ -45,7 +45,7 @@ export class Records {
   async open(question: Question, binding: string, caller: string): Promise<Ticket | undefined> {
     const { id, expiresAt } = question;
     const seats: string[] = [];
-    let ticket: Ticket | undefined;
+    let keep = false;
     try {
       for (const row of [new Seats(this.store, `of:${caller}`, this.bounds.perCaller), this.#all]) {
         const seat = await row.occupy(id, untilExpiry(question));
@@ -54,10 +54,13 @@ export class Records {
       }
       await this.store.set(`approval:${id}`, { question, seats } satisfies Stored, untilExpiry(question));
       const callKey = this.#callKey(binding);
-      ticket = (await this.store.claim(callKey, { id, expiresAt, callKey }, untilExpiry(question))) as Ticket;
+      // A claim that fails may yet have been written, and then the approval must be there to decide.
+      keep = true;
+      const ticket = (await this.store.claim(callKey, { id, expiresAt, callKey }, untilExpiry(question))) as Ticket;
+      keep = ticket.id === id;
       return ticket;
     } finally {
-      if (ticket?.id !== id) await Promise.all([this.#vacate(seats, id), this.store.take(`approval:${id}`)]);
+      if (!keep) await Promise.all([this.#vacate(seats, id), this.store.take(`approval:${id}`)]);
     }
   }
 

@@ -1,7 +1,7 @@
 import type { ToolCall } from "../conversation/types.js";
 import type { CallFacts, Facts } from "../policy/facts.js";
 import type { Policy, Rule } from "../policy/policy.js";
-import type { Decision } from "./decision.js";
+import type { Decision, Restricted } from "./decision.js";
 import type { Evidence } from "./evidence.js";
 import { explainMatch } from "./findings.js";
 
@@ -20,7 +20,7 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
   };
 
   const rules = policy.rules.filter((rule) => rule.appliesTo(call.name));
-  const matched = rules.filter((rule) => rule.action !== "allow" && matches(rule, facts));
+  const matched = rules.filter(restricts).filter((rule) => matches(rule, facts));
   const allowing = rules.filter(
     (rule) => rule.action === "allow" && matched.some((each) => overrides(rule, each)) && matches(rule, facts),
   );
@@ -31,7 +31,7 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
   if (!rule) return { ...base, action: "allow", rule: allowing[0]?.id };
   return {
     ...base,
-    action: rule.action === "block" ? "block" : "flag",
+    action: rule.action,
     enforced: rule.mode === "enforce",
     rule: rule.id,
     alsoMatched: others.map(({ id }) => id),
@@ -58,14 +58,19 @@ export function failedDecision(call: ToolCall, policy: Policy): Decision {
   };
 }
 
+function restricts(rule: Rule): rule is Rule & Pick<Restricted, "action"> {
+  return rule.action !== "allow";
+}
+
 /** An allow that is only being monitored changes nothing that is enforced. */
 function overrides(allow: Rule, rule: Rule): boolean {
   return allow.overrides.includes(rule.id) && (allow.mode === "enforce" || rule.mode === "monitor");
 }
 
+/** A block that is only being monitored must not free a call that needs approval. */
 function strictness({ action, mode }: Rule): number {
-  if (action !== "block") return 0;
-  return mode === "enforce" ? 2 : 1;
+  if (action === "flag") return 0;
+  return (action === "block" ? 2 : 1) + (mode === "enforce" ? 2 : 0);
 }
 
 function withCall(shared: Evidence["shared"], call: CallFacts): Facts {

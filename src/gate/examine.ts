@@ -68,7 +68,8 @@ function proseSourcesOf(call: ExaminedCall): Sighting<Passage>[] {
 
 function actionOn(call: ToolCall, evidence: Evidence, { policy }: Context): string {
   try {
-    return decide(call, evidence, policy).action;
+    const decision = decide(call, evidence, policy);
+    return decision.action === "allow" || decision.enforced ? decision.action : `would ${decision.action}`;
   } catch {
     // The caller meets the same fault when it decides, and answers for this call alone.
     return "error";

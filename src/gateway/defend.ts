@@ -33,6 +33,8 @@ export async function screenRequest(
   const { trace } = exchange;
   const screened = await screenOrFail(labelled, policy, services, exchange, ask);
   if (!labelled) return { context: undefined, screened, alerts: NO_ALERTS };
+  const meta = { app: exchange.app, requestId: trace.id };
+  services.decisions.recordHits({ ...meta, policy, context: labelled, screened, traffic: trace.traffic });
 
   const poisoned = screened.filter((each) => maliciousHits(each).length > 0);
   // A description is no passage, but a poisoned one steers the model all the same.
@@ -44,7 +46,10 @@ export async function screenRequest(
   const { action } = policy.sentinel;
   const sent = poisoned.filter((each) => !isRemembered(each));
   if (sent[0]) exchange.output.stamp("x-firebreak-sentinel", `${action}; texts=${sent.length}`);
-  if (sent[0] && action === "block") throw refusal(sent[0]);
+  if (sent[0] && action === "block") {
+    services.recorder?.record(labelled.conversation, undefined, meta);
+    throw refusal(sent[0]);
+  }
   return { context, screened, alerts };
 }
 

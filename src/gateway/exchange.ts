@@ -32,6 +32,7 @@ export class Exchange {
   ) {
     const controller = new AbortController();
     this.signal = controller.signal;
+    trace.label(request.headers);
     this.output = new ClientOutput(response);
     this.output.stamp("x-firebreak-request-id", trace.id);
     response.once("close", () => {

@@ -5,6 +5,7 @@ import type { Alerts } from "../gate/alerts.js";
 import { decide, failedDecision } from "../gate/decide.js";
 import type { Decision } from "../gate/decision.js";
 import { examine } from "../gate/examine.js";
+import type { Shortfall } from "../gate/notice.js";
 import type { Policy } from "../policy/policy.js";
 import type { Choice } from "../protocols/protocol.js";
 import type { RequestTrace } from "../telemetry/request-trace.js";
@@ -13,6 +14,8 @@ export interface Verdict<D extends Decision = Decision> {
   /** Joins what the client sees to the audit line. */
   readonly id: string;
   readonly decision: D;
+  /** On a call that is blocked for want of an approval. */
+  readonly shortfall?: Shortfall;
 }
 
 /** One choice's calls, with a verdict for each, in order. */

@@ -40,7 +40,9 @@ export function settle(batches: readonly Batch[], mayRetry: boolean): Outcome {
 /** What the model is told of each call of its first choice. Empty when they are released. */
 export function withheldResults([first]: readonly Batch[]): string[] {
   if (!first?.verdicts.some(isBlock)) return [];
-  return first.verdicts.map(({ decision }) => retryResult(withholds(decision) ? decision : undefined));
+  return first.verdicts.map((verdict) =>
+    isBlock(verdict) ? retryResult(verdict.decision, verdict.shortfall) : retryResult(),
+  );
 }
 
 function isBlock(verdict: Verdict): verdict is Block {
@@ -51,6 +53,6 @@ function strictest(blocks: readonly Block[]): Block | undefined {
   return blocks.toSorted((a, b) => RANK[b.decision.onBlock] - RANK[a.decision.onBlock])[0];
 }
 
-function notice({ decision, id }: Block): string {
-  return noticeFor(decision, id);
+function notice({ decision, id, shortfall }: Block): string {
+  return noticeFor(decision, id, shortfall);
 }

@@ -16,7 +16,7 @@ import type { Services } from "./services.js";
 /**
  * The way of every inspected request, whatever its protocol, streamed or not:
  *
- *     read -> restore -> label -> defend -> loop { forward -> assemble -> expand -> examine -> decide -> commit } -> write
+ *     read -> restore -> label -> defend -> loop { forward -> assemble -> expand -> examine -> decide -> approve -> commit } -> write
  *
  * Whatever is thrown ends the request through `Exchange.fail`, and no held call leaves.
  */
@@ -44,7 +44,7 @@ export async function inspect(exchange: Exchange, path: string, services: Servic
   exchange.writer = writer;
 
   const transcribe = (steps: readonly Step[]): string[] => protocol.transcribe(document, steps);
-  const rounds = new Rounds({ exchange, policy, restored, prepared, filter, transcribe });
+  const rounds = new Rounds({ exchange, services, policy, restored, prepared, filter, transcribe });
   for (;;) {
     const appended = rounds.past.map((round): Edit => ({ ...round, kind: "append-round" }));
     const body = restored.apply([...prepared.edits, ...appended]);

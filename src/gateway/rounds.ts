@@ -5,13 +5,16 @@ import type { Policy } from "../policy/policy.js";
 import type { Ending, Reply, Restored, Step, TextFilter } from "../protocols/protocol.js";
 import { type Round, recordOf } from "../references/record.js";
 import type { Expanded } from "../references/references.js";
+import { type Approved, Approver } from "./approve.js";
 import type { Exchange } from "./exchange.js";
 import { type Batch, judge } from "./judge.js";
 import { type Outcome, settle, withheldResults } from "./outcome.js";
 import type { Prepared } from "./prepare.js";
+import type { Services } from "./services.js";
 
 export interface Setting {
   readonly exchange: Exchange;
+  readonly services: Services;
   readonly policy: Policy;
   readonly restored: Restored;
   readonly prepared: Prepared;
@@ -19,18 +22,28 @@ export interface Setting {
   transcribe(steps: readonly Step[]): string[];
 }
 
+interface Judged extends Pick<Approved, "grant"> {
+  readonly outcome: Outcome;
+  readonly withheld: readonly string[];
+}
+
 /** The upstream replies that make up one answer. */
 export class Rounds {
   /** Those that the gateway answered itself, and that the client never sees. */
   readonly past: Round[] = [];
+  readonly #approver: Approver;
   #context: Context | undefined;
   #retries = 0;
 
   constructor(private readonly setting: Setting) {
-    this.#context = setting.prepared.context;
+    const { exchange, policy, services, restored, prepared } = setting;
+    const { stream } = restored.conversation;
+    const { approvals, limits } = services;
+    this.#approver = new Approver({ exchange, policy, approvals, stream, keepAliveMs: limits.keepAliveMs });
+    this.#context = prepared.context;
   }
 
-  /** Expands, examines, decides and commits one reply. Nothing of it may be released before this returns. */
+  /** Expands, examines, decides, gets approved and commits one reply. Nothing of it may be released before this returns. */
   async conclude(reply: Reply): Promise<Outcome> {
     const { prepared, restored, exchange } = this.setting;
     const references = prepared.hiding?.references;
@@ -39,29 +52,48 @@ export class Rounds {
     if (this.#context && (reply.unseenInput || inspected)) this.#context = { ...this.#context, untrusted: true };
 
     const expanded = own ? undefined : references?.expand(reply);
-    const { outcome, withheld } = own
+    const judged: Judged = own
       ? { outcome: ownOutcome(reply, own.results, own.notice), withheld: own.results }
       : await this.#judge(reply, expanded);
-    await restored.commit?.(inspected ? { ...reply, unseenInput: true } : reply, withheld);
-    if (outcome.kind === "refuse") return outcome;
-    if (outcome.kind === "continue") {
-      this.past.push({ kind: "round", reply, results: outcome.results });
-      if (own) exchange.trace.spent("planner", reply.usage);
-      return outcome;
+    let released = false;
+    try {
+      await restored.commit?.(inspected ? { ...reply, unseenInput: true } : reply, judged.withheld);
+      const { outcome } = judged;
+      if (outcome.kind === "refuse") return outcome;
+      if (outcome.kind === "continue") {
+        this.past.push({ kind: "round", reply, results: outcome.results });
+        if (own) exchange.trace.spent("planner", reply.usage);
+        return outcome;
+      }
+      await this.#record(reply, outcome.ending, expanded);
+      released = !exchange.signal.aborted;
+      return { kind: "release", ending: { ...outcome.ending, arguments: expanded?.arguments } };
+    } finally {
+      if (released) judged.grant?.confirm();
+      else await judged.grant?.giveBack();
     }
-    await this.#record(reply, outcome.ending, expanded);
-    return { kind: "release", ending: { ...outcome.ending, arguments: expanded?.arguments } };
   }
 
-  async #judge(reply: Reply, expanded?: Expanded): Promise<{ outcome: Outcome; withheld: readonly string[] }> {
-    const { prepared, policy, exchange } = this.setting;
+  async #judge(reply: Reply, expanded?: Expanded): Promise<Judged> {
+    const { prepared, policy, exchange, services, restored } = this.setting;
     const { app, trace } = exchange;
+    const { alerts } = prepared;
+    const { choices } = expanded ?? reply;
     const context = this.#context && expanded ? { ...this.#context, hidden: expanded.hidden } : this.#context;
-    const batches = await judge((expanded ?? reply).choices, { context, alerts: prepared.alerts, policy, app, trace });
+    const decided = await judge(choices, { context, alerts, policy, app, trace });
+
+    const meta = { app, requestId: trace.id };
+    services.recorder?.record(restored.conversation, { choices, unseenInput: reply.unseenInput }, meta);
+    for (const [position, { calls }] of choices.entries()) {
+      const verdicts = decided[position]?.verdicts ?? [];
+      services.decisions.record({ ...meta, policy, context, alerts, calls, verdicts, traffic: trace.traffic });
+    }
+
+    const { batches, grant } = await this.#approver.approve(choices, decided);
     if (expanded) this.#reportExpansions(expanded, batches);
     const outcome = settle(batches, this.#retries < policy.maxRetries);
     if (outcome.kind === "continue") this.#retries++;
-    return { outcome, withheld: withheldResults(batches) };
+    return { outcome, withheld: withheldResults(batches), grant };
   }
 
   #reportExpansions({ choices, ids }: Expanded, batches: readonly Batch[]): void {

@@ -21,7 +21,7 @@ export interface TestOutcome {
   readonly explanation: string;
 }
 
-const STRICTEST_FIRST = ["block", "flag", "allow"] as const;
+const STRICTEST_FIRST = ["block", "approve", "flag", "allow"] as const;
 
 /** Puts each of a policy's own tests to the gate. In monitor mode, what counts is the decision that is recorded. */
 export function runPolicyTests(policy: Policy): Promise<TestOutcome[]> {

@@ -18,7 +18,7 @@ export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText):
   const merged = contents.reduce(mergeFiles);
   const mode = merged.mode ?? "enforce";
   const onBlock = merged.on_block ?? "notice";
-  const { references = {} } = merged;
+  const { references = {}, approvals = {} } = merged;
   // An entry can grant trust, so it never reaches a tool of the same name on some MCP server.
   const tools = (merged.tools ?? []).map((entry) => ({ entry, matches: wildcard(entry.match) }));
 
@@ -50,6 +50,8 @@ export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText):
     prompt: merged.prompt ?? [],
     onBlock,
     maxRetries: merged.max_retries ?? 2,
+    // Node's fetch waits five minutes for a head, and the official SDKs ten.
+    approvals: { waitMs: (approvals.wait ?? 120) * 1000, expiresMs: (approvals.expires ?? 3600) * 1000 },
     onError: merged.on_error ?? "block",
     rules: (merged.rules ?? []).flatMap((entry) => compileRule(entry, mode, onBlock) ?? []),
     tests: merged.tests ?? [],

@@ -52,6 +52,7 @@ export interface Policy {
   readonly prompt: readonly PromptDefence[];
   readonly onBlock: OnBlock;
   readonly maxRetries: number;
+  readonly approvals: { readonly waitMs: number; readonly expiresMs: number };
   readonly onError: "block" | "allow";
   readonly rules: readonly Rule[];
   /** Its own, not inherited ones. */

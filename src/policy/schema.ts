@@ -79,6 +79,11 @@ const answersSchema = z.strictObject({
   images: z.enum(["allow", "defuse"]).optional().describe("What happens to an image whose URL would carry data out."),
 });
 
+const approvalsSchema = z.strictObject({
+  wait: z.number().min(0).max(3600).optional().describe("How many seconds a reply is held. 0 answers at once."),
+  expires: z.number().min(1).max(604_800).optional().describe("How many seconds after the asking an approval ends."),
+});
+
 const promptDefence = z.enum(["delimit_untrusted", "data_not_instructions", "restate_task", "remove_risky_tools"]);
 
 const ruleSchema = z.strictObject({
@@ -92,8 +97,10 @@ const ruleSchema = z.strictObject({
   ).optional(),
   when: text.optional().describe("A CEL condition. Default: always."),
   action: z
-    .enum(["off", "flag", "block", "allow"])
-    .describe("flag records, block withholds, allow sets other rules aside, and off removes an inherited rule."),
+    .enum(["off", "flag", "approve", "block", "allow"])
+    .describe(
+      "flag records, approve asks a person, block withholds, allow sets other rules aside, and off removes an inherited rule.",
+    ),
   overrides: texts("The ids of the rules that an allow sets aside.", 1).optional(),
   message: text.optional().describe("Why, for the user and the audit log."),
   remedy: text.optional().describe("How an operator can allow such a call, for the audit log."),
@@ -132,7 +139,9 @@ const testSchema = z.strictObject({
     .array(testCall.extend({ hidden: texts("Paths of the arguments that hold hidden text.").optional() }))
     .min(1)
     .describe("The batch that the model now asks for."),
-  expect: z.enum(["allow", "flag", "block"]).describe("The strictest decision in the batch: allow, flag or block."),
+  expect: z
+    .enum(["allow", "flag", "approve", "block"])
+    .describe("The strictest decision in the batch: allow, flag, approve or block."),
   rule: text.optional().describe("The id of a rule that must match."),
 });
 
@@ -166,8 +175,9 @@ export const policyFileSchema = z.strictObject({
   prompt: z.array(promptDefence).optional().describe("Defences added to the prompt. Replaces the inherited list."),
   on_block: onBlock.optional(),
   max_retries: z.int().min(1).max(10).optional().describe("How often on_block: retry lets the model go on."),
+  approvals: approvalsSchema.optional().describe("The times for rules with action: approve."),
   on_error: z.enum(["block", "allow"]).optional().describe("What happens to a call when judging it fails."),
-  rules: z.array(ruleSchema).optional().describe("What to flag, block or allow. The strictest match wins."),
+  rules: z.array(ruleSchema).optional().describe("What to flag, approve, block or allow. The strictest match wins."),
   tests: z.array(testSchema).optional().describe("Conversations with the decision that each must get."),
 });
 

@@ -1,0 +1,98 @@
+import type { Approvals } from "../approvals/index.js";
+import type { HeldCall, Ruling } from "../approvals/types.js";
+import type { Shortfall } from "../gate/notice.js";
+import type { Policy } from "../policy/policy.js";
+import type { Choice } from "../protocols/protocol.js";
+import { callerOf } from "./caller.js";
+import type { Exchange } from "./exchange.js";
+import type { Batch, Verdict } from "./judge.js";
+
+export interface Approved {
+  /** A call that did not get its approval is now a blocked one. */
+  readonly batches: readonly Batch[];
+  readonly grant?: Extract<Ruling, { kind: "granted" }>;
+}
+
+interface Setting {
+  readonly exchange: Exchange;
+  readonly policy: Policy;
+  readonly approvals: Approvals;
+  readonly stream: boolean;
+  readonly keepAliveMs: number;
+}
+
+/** Holds one request's replies for approval. */
+export class Approver {
+  /** For all its rounds together, so that `on_block: retry` cannot outlast the client. */
+  #waitMs: number;
+
+  constructor(private readonly setting: Setting) {
+    this.#waitMs = setting.policy.approvals.waitMs;
+  }
+
+  async approve(choices: readonly Choice[], batches: readonly Batch[]): Promise<Approved> {
+    const calls = heldCalls(choices, batches);
+    if (calls.length === 0) return { batches };
+    if (batches.some(hasBlock)) {
+      return { batches: batches.map((batch) => (hasBlock(batch) ? batch : refuse(batch, "not_asked"))) };
+    }
+    const ruling = await this.#hold(calls);
+    if (ruling.kind === "granted") return { batches, grant: ruling };
+    this.setting.exchange.trace.met("blocked");
+    return { batches: batches.map((batch) => refuse(batch, ruling.why, ruling.decisionId)) };
+  }
+
+  async #hold(calls: readonly HeldCall[]): Promise<Ruling> {
+    const { exchange, policy, approvals, stream, keepAliveMs } = this.setting;
+    const { trace, output, app, signal } = exchange;
+    // JSON may begin with spaces, and unlike a 102 they pass every client and proxy. But they send the status,
+    // which `error` and `retry` may still need. A stream has its writer's keep-alives already.
+    if (!stream && keepAliveMs > 0 && calls.every(({ decision }) => decision.onBlock === "notice")) {
+      output.onSilence(keepAliveMs, () => void output.write(" "));
+    }
+    const start = performance.now();
+    const ruling = await trace.awaitUpstream(() =>
+      approvals.hold({
+        calls,
+        app,
+        signal,
+        caller: callerOf(exchange),
+        requestId: trace.id,
+        waitMs: this.#waitMs,
+        expiresMs: policy.approvals.expiresMs,
+        report: (event) => trace.approval(event),
+      }),
+    );
+    this.#waitMs -= performance.now() - start;
+    return ruling;
+  }
+}
+
+function isHeld({ decision }: Verdict): boolean {
+  return decision.action === "approve" && decision.enforced;
+}
+
+function hasBlock({ verdicts }: Batch): boolean {
+  return verdicts.some(({ decision }) => decision.action === "block" && decision.enforced);
+}
+
+function heldCalls(choices: readonly Choice[], batches: readonly Batch[]): HeldCall[] {
+  return choices.flatMap(({ calls }, position) =>
+    calls.flatMap((call, index) => {
+      const verdict = batches[position]?.verdicts[index];
+      if (!verdict || verdict.decision.action === "allow" || !isHeld(verdict)) return [];
+      return [{ call, decisionId: verdict.id, decision: verdict.decision }];
+    }),
+  );
+}
+
+/** Blames the call with `decisionId` if the batch has it, else each of its held calls. */
+function refuse(batch: Batch, shortfall: Shortfall, decisionId?: string): Batch {
+  const named = batch.verdicts.find(({ id }) => id === decisionId);
+  const verdicts = batch.verdicts.map((verdict): Verdict => {
+    const { id, decision } = verdict;
+    if (decision.action === "allow" || !isHeld(verdict) || (named && named !== verdict)) return verdict;
+    return { id, decision: { ...decision, action: "block" }, shortfall };
+  });
+  return { ...batch, verdicts };
+}
