@@ -1,0 +1,82 @@
+groups:
+  - name: firebreak-alerts
+    rules:
+      - alert: FirebreakDown
+        expr: up{job=~".*firebreak.*"} == 0 or absent(up{job=~".*firebreak.*"})
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: A gateway does not answer scrapes, or there is none to scrape.
+
+      # Over 5% of at least 30 requests, and three times the share of the six hours that ended half an hour ago.
+      - alert: FirebreakBlockRateJump
+        expr: |
+          app_traffic:firebreak_blocked:ratio_rate5m{traffic="live"} > 0.05
+          and app_traffic:firebreak_requests:rate5m > 0.1
+          unless app_traffic:firebreak_blocked:ratio_rate5m
+            <= 3 * avg_over_time(app_traffic:firebreak_blocked:ratio_rate5m[6h] offset 30m)
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.app }} has far more blocks than usual. Look for an attack or a change of policy."
+
+      - alert: FirebreakReplayFalsePositives
+        expr: app:firebreak_replay_false_positive:ratio_increase1h > 0.05 and app:firebreak_replay_benign:increase1h >= 50
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.app }} blocks over 5% of the requests that replay labels benign."
+
+      - alert: FirebreakReviewedFalsePositives
+        expr: |
+          sum by (app) (app_label:firebreak_reviewed_restrictions:increase1d{label="false_positive"})
+          / (sum by (app) (app_label:firebreak_reviewed_restrictions:increase1d) >= 10) > 0.5
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Operators marked most of the restrictions that they reviewed for {{ $labels.app }} as false positives."
+
+      - alert: FirebreakPolicyDrift
+        expr: count by (namespace, job, app) (count by (namespace, job, app, hash) (firebreak_policy_info)) > 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "Replicas judge {{ $labels.app }} by different policies."
+
+      - alert: FirebreakPolicyReloadFailed
+        expr: firebreak_policy_last_reload_successful < 1
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: The policy's files do not load. The last good policy is in force, and a restart would fail.
+
+      - alert: FirebreakStoreErrors
+        expr: sum by (instance) (rate(firebreak_errors_total{code="store_unavailable"}[5m])) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: The store does not answer.
+
+      - alert: FirebreakSentinelErrors
+        expr: sum by (instance, reason) (rate(firebreak_sentinel_failures_total[5m])) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Scans give no verdict: {{ $labels.reason }}."
+
+      # Other 4xx answers are the client's own faults.
+      - alert: FirebreakUpstreamErrors
+        expr: |
+          sum by (job) (rate(firebreak_upstream_errors_total{reason!="http_4xx"}[5m]))
+          / sum by (job) (rate(firebreak_requests_total{route!="health"}[5m])) > 0.05
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Over 5% of requests fail at the upstream.
+
+      - alert: FirebreakAddedLatency
+        expr: traffic:firebreak_added_latency_seconds:p99_rate5m{traffic="live"} > 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The gateway adds over a second to 1% of requests.
