@@ -1,0 +1,91 @@
+import type { DecisionPage, DecisionSummary } from "../../api/types.js";
+import { type Api, messageOf } from "./api.js";
+import { decisionDetail } from "./decision-detail.js";
+import { decisionRows } from "./decision-rows.js";
+import { byId, fill, h } from "./dom.js";
+import { type Filters, mentions, readFilters, suggestNames } from "./filters.js";
+
+const PAGE_SIZE = "100";
+const TYPING_MS = 200;
+
+async function fetchPages(api: Api, query: Filters["query"], count: number): Promise<DecisionPage> {
+  let { decisions, next } = await api.decisions({ ...query, limit: PAGE_SIZE });
+  for (let fetched = 1; fetched < count && next !== null; fetched++) {
+    const page = await api.decisions({ ...query, limit: PAGE_SIZE, before: next });
+    decisions = [...decisions, ...page.decisions];
+    next = page.next;
+  }
+  return { decisions, next };
+}
+
+function whyEmpty({ query, text }: Filters, { next }: DecisionPage): string {
+  if (next !== null) return "None of the newest decisions matches. An older one may.";
+  if (text || Object.keys(query).length > 0) return "No decision matches these filters.";
+  return "No decisions yet. Each tool call that passes through the gateway will appear here.";
+}
+
+/** Wires up the list and the selected decision, and gives the function that refreshes them. */
+export function decisionsView(api: Api, onProblem: (error: unknown) => void): () => Promise<void> {
+  let loaded: DecisionPage = { decisions: [], next: null };
+  let selectedId: string | undefined;
+  let pages = 1;
+  let latestLoad = 0;
+  let typing: ReturnType<typeof setTimeout> | undefined;
+  const pause = byId("pause");
+  const showRows = decisionRows(() => selectedId, select);
+
+  function render(): void {
+    const filters = readFilters();
+    const shown = loaded.decisions.filter((decision) => mentions(decision, filters.text));
+    showRows(shown);
+    fill(byId("no-rows"), whyEmpty(filters, loaded));
+    byId("no-rows").hidden = shown.length > 0;
+    byId("older").hidden = loaded.next === null;
+  }
+
+  async function load(): Promise<void> {
+    const thisLoad = ++latestLoad;
+    const fetched = await fetchPages(api, readFilters().query, pages);
+    if (thisLoad !== latestLoad) return;
+    loaded = fetched;
+    suggestNames(loaded.decisions);
+    render();
+  }
+
+  function showReview(id: string, feedback: DecisionSummary["feedback"]): void {
+    loaded = { ...loaded, decisions: loaded.decisions.map((each) => (each.id === id ? { ...each, feedback } : each)) };
+    render();
+  }
+
+  async function select(id: string): Promise<void> {
+    selectedId = id;
+    render();
+    const detail = byId("detail");
+    // Until the new one arrives, a click must not mark the old one.
+    detail.inert = true;
+    const content = await api.decision(id).then(
+      (decision) => decisionDetail(api, decision, (feedback) => showReview(id, feedback)),
+      (error) => [h("p", { class: "empty", role: "alert" }, messageOf(error))],
+    );
+    if (id !== selectedId) return;
+    fill(detail, ...content);
+    detail.scrollTop = 0;
+    detail.inert = false;
+  }
+
+  byId("filters").addEventListener("input", () => {
+    clearTimeout(typing);
+    typing = setTimeout(() => load().catch(onProblem), TYPING_MS);
+  });
+  byId("older").addEventListener("click", () => {
+    pages++;
+    load().catch(onProblem);
+  });
+  pause.addEventListener("click", () => {
+    pause.ariaPressed = String(pause.ariaPressed !== "true");
+  });
+
+  return async () => {
+    if (pause.ariaPressed !== "true" && !document.hidden) await load();
+  };
+}
