@@ -4,8 +4,10 @@ import { configDefaults, defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    // These need Python, and run with `npm run test:python`.
-    exclude: [...configDefaults.exclude, "test/clients/python/**"],
+    // These need Python, or Helm, Compose and Prometheus: `npm run test:python` and `npm run test:deploy`.
+    exclude: [...configDefaults.exclude, "test/clients/python/**", "test/deploy/**"],
+    // Importing the gateway anew for each file would take a quarter of the run. So no test may mock a module.
+    isolate: false,
     globalSetup: "test/support/redis.ts",
     maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 60_000,

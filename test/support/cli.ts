@@ -6,11 +6,14 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
-const MAIN = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
+const pathTo = (file) => fileURLToPath(new URL(`../../${file}`, import.meta.url));
+/** The build starts faster, but only whoever has just made it knows that it is not stale. */
+const MAIN =
+  process.env.TEST_BUILD === "true" ? [pathTo("dist/cli/main.js")] : ["--import", "tsx", pathTo("src/cli/main.ts")];
 
-/** Starts `firebreak` from source. The process is ended with the test. */
+/** Starts `firebreak` from source, or from dist/ under TEST_BUILD=true. The process is ended with the test. */
 export function spawnCli(args, { env = {} } = {}) {
-  const child = spawn(process.execPath, ["--import", "tsx", MAIN, ...args], {
+  const child = spawn(process.execPath, [...MAIN, ...args], {
     env: { ...process.env, ...env },
   });
   const output = { stdout: "", stderr: "" };

@@ -6,7 +6,7 @@ import { pino } from "pino";
 import { getGlobalDispatcher } from "undici";
 import { onTestFinished } from "vitest";
 import { startGateway } from "../../src/gateway/server.js";
-import { loadPolicy } from "../../src/policy/load.js";
+import { bundledPolicyNames, loadPolicy } from "../../src/policy/load.js";
 import { tempFile } from "./cli.js";
 import { scriptedScanner } from "./scanner.js";
 
@@ -110,10 +110,16 @@ export async function startUpstream(handler) {
   return { url: `http://127.0.0.1:${server.address().port}/v1`, requests, server };
 }
 
-/** A bundled policy by name, or a policy file's content as an object (`version` may be left out). */
+/** Loading a policy takes longer than most tests do. */
+const loadedPolicies = new Map();
+
+/** A bundled policy by name, or a policy file's content as an object (`version` may be left out). Do not mutate it. */
 export function policyOf(policy) {
-  if (typeof policy === "string") return loadPolicy(policy);
-  return loadPolicy(tempFile("policy.yaml", JSON.stringify({ version: 1, ...policy })));
+  const named = typeof policy === "string";
+  if (named && !bundledPolicyNames().includes(policy)) return loadPolicy(policy);
+  const key = named ? policy : JSON.stringify({ version: 1, ...policy });
+  if (!loadedPolicies.has(key)) loadedPolicies.set(key, loadPolicy(named ? key : tempFile("policy.yaml", key)));
+  return loadedPolicies.get(key);
 }
 
 /** The sum of the samples of `name` that have all of `labels`. */
