@@ -1,16 +1,20 @@
 import { Hono } from "hono";
-import type { Registry } from "prom-client";
+import { Registry } from "prom-client";
+import { type ApiOptions, apiApp } from "./api/index.js";
+import { consoleApp } from "./console/index.js";
 
-export interface AdminOptions {
-  readonly registry: Registry;
-  /** False once the gateway is stopping. */
-  readonly ready: () => boolean;
+export interface AdminOptions extends ApiOptions {
+  /** In Prometheus's text format. */
+  readonly metrics: () => Promise<string>;
+  readonly ready: () => Promise<boolean> | boolean;
 }
 
 /** Has a port of its own, so that an agent which reaches the traffic port does not reach this too. */
-export function adminApp({ registry, ready }: AdminOptions): Hono {
+export function adminApp({ metrics, ready, ...api }: AdminOptions): Hono {
   return new Hono()
-    .get("/metrics", async (c) => c.body(await registry.metrics(), 200, { "content-type": registry.contentType }))
+    .get("/metrics", async (c) => c.body(await metrics(), 200, { "content-type": Registry.PROMETHEUS_CONTENT_TYPE }))
     .get("/healthz", (c) => c.json({ status: "ok" }))
-    .get("/readyz", (c) => (ready() ? c.json({ status: "ready" }) : c.json({ status: "stopping" }, 503)));
+    .get("/readyz", async (c) => ((await ready()) ? c.json({ status: "ready" }) : c.json({ status: "stopping" }, 503)))
+    .route("/api", apiApp(api))
+    .route("/", consoleApp());
 }

@@ -4,6 +4,7 @@ import type { Span, ToolCall } from "../conversation/types.js";
 import { maliciousHits } from "../defences/edits.js";
 import type { ScreenedText } from "../defences/screen.js";
 import { type Alerts, NO_ALERTS } from "../gate/alerts.js";
+import { profiler } from "../gate/calls/profile.js";
 import type { Decision } from "../gate/decision.js";
 import { gather } from "../gate/evidence.js";
 import { inert } from "../gate/inert.js";
@@ -91,7 +92,8 @@ export function callExcerpt(judged: JudgedCall, level: Excerpt["level"]): Excerp
   const isExact = fits && !args.includes("•");
   return {
     ...base,
-    arguments: args.slice(0, MAX_TEXT),
+        arguments: args.slice(0, MAX_TEXT),
+    hidden: profiler(context)(call).hidden.slice(0, MAX_TRACED).map((path) => inert(path, MAX_SOURCE_NAME)),
     flagged,
     truncated: base.truncated || !fits,
     allow: decision.action !== "allow" && isExact ? allowCall(id, decision, call) : [],

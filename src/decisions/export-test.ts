@@ -34,7 +34,7 @@ export function exportTest(decision: StoredDecision, excerpt: Excerpt, label: La
     name: `${id} (${label.replace("_", " ")})`,
     conversation: excerpt.conversation ?? rebuilt(excerpt),
     ...(excerpt.flagged.length > 0 && { flagged: excerpt.flagged }),
-    calls: [{ name: tool, args: excerpt.arguments }],
+    calls: [{ name: tool, args: excerpt.arguments, hidden: excerpt.hidden?.length ? excerpt.hidden : undefined }],
     expect,
   };
   const notes = [

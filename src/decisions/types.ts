@@ -76,6 +76,8 @@ export interface Excerpt {
   readonly level: Exclude<ExcerptLevel, "none">;
   /** A call's, as JSON text unless `truncated`. */
   readonly arguments?: string;
+    /** The paths of the arguments that hold hidden text. */
+  readonly hidden?: readonly string[];
   readonly passages: readonly PassageExcerpt[];
   /** In the steps of a policy test. */
   readonly conversation?: PolicyTest["conversation"];

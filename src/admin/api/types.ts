@@ -41,12 +41,7 @@ export interface FeedbackReply {
 }
 
 /** GET /api/decisions/:id/test. 409 when the decision is not reviewed, has no excerpt or is the sentinel's. */
-export interface ExportedTest {
-  readonly yaml: string;
-  readonly expect: "allow" | "flag" | "approve" | "block";
-  /** How the test differs from the real conversation. */
-  readonly notes: readonly string[];
-}
+export type { ExportedTest } from "../../decisions/export-test.js";
 
 /** GET /api/approvals. GET /api/approvals/:id gives one. */
 export interface ApprovalList {
