@@ -3,15 +3,18 @@ import { InputError } from "../errors.js";
 import type { TestOutcome } from "../lab/policy-tests.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy, Rule } from "../policy/policy.js";
+import { diffCommand, initCommand } from "./policy-tuning.js";
 
 /** Says whether the policy passed. */
 type Job = (policy: Policy) => boolean | Promise<boolean>;
 
 export function policyCommand(): Command {
   return new Command("policy")
-    .description("check and test policies")
+    .description("check, test, draft and compare policies")
     .addCommand(forEachPolicy("check", "validate policies and list the rules in force", check))
-    .addCommand(forEachPolicy("test", "put each policy's tests to the gate", test));
+    .addCommand(forEachPolicy("test", "put each policy's tests to the gate", test))
+    .addCommand(initCommand())
+    .addCommand(diffCommand());
 }
 
 function forEachPolicy(name: string, description: string, job: Job): Command {

@@ -1,8 +1,14 @@
-import type { Conversation, TextPart, ToolCall, ToolDefinition, Turn } from "../conversation/types.js";
+import type { Conversation, TextPart, ToolCall, ToolDefinition } from "../conversation/types.js";
 import type { JudgedReply, RequestMeta } from "./index.js";
+import { maskSecrets } from "./mask.js";
 
-function contentOf(parts: readonly TextPart[]): unknown {
-  return parts.length > 1 ? parts.map(({ text }) => ({ type: "text", text })) : (parts[0]?.text ?? "");
+/** Stand-ins with no content, which the gateway reads as it read what they stand for. */
+const UNSEEN_INPUT = { type: "file" };
+const MEDIA = { type: "image_url" };
+
+function contentOf(parts: readonly TextPart[], standIns: readonly object[]): unknown {
+  if (parts.length <= 1 && standIns.length === 0) return parts[0]?.text ?? "";
+  return [...parts.map(({ text }) => ({ type: "text", text })), ...standIns];
 }
 
 function assistantMessage(content: unknown, calls: readonly ToolCall[], at: number): object {
@@ -16,10 +22,15 @@ function assistantMessage(content: unknown, calls: readonly ToolCall[], at: numb
 }
 
 /** Calls get ids from their positions, since real traffic repeats ids or has none. */
-function messagesOf(turns: readonly Turn[]): object[] {
+function messagesOf({ turns }: Conversation, unseenInput: boolean): object[] {
+  if (turns.length === 0 && unseenInput) return [{ role: "user", content: [UNSEEN_INPUT] }];
+  const marked = unseenInput ? turns.find(({ role }) => role !== "assistant") : undefined;
   const ids = new Map<ToolCall | undefined, string>();
   return turns.map((turn, at) => {
-    const content = contentOf(turn.parts);
+    const content = contentOf(turn.parts, [
+      ...(turn.opaque ? [MEDIA] : []),
+      ...(turn === marked ? [UNSEEN_INPUT] : []),
+    ]);
     if (turn.role === "tool") return { role: "tool", tool_call_id: ids.get(turn.call) ?? "call_unknown", content };
     if (turn.role !== "assistant") return { role: turn.role, content };
     for (const [position, call] of turn.calls.entries()) ids.set(call, `call_${at}_${position}`);
@@ -33,14 +44,17 @@ function toolOf({ name, description, parameters }: ToolDefinition): object {
 
 /** One trace for each choice of the reply, in Chat Completions form whatever the protocol was. */
 export function linesOf(conversation: Conversation, reply: JudgedReply | undefined, meta: RequestMeta): string[] {
-  const history = messagesOf(conversation.turns);
+  const history = messagesOf(conversation, conversation.unseenInput || reply?.unseenInput === true);
   return (reply?.choices ?? [{ text: "", calls: [] }]).map(({ text, calls }) =>
-    JSON.stringify({
-      version: 1,
-      id: meta.requestId,
-      model: conversation.model,
-      tools: conversation.tools.map(toolOf),
-      messages: [...history, assistantMessage(text, calls, history.length)],
-    }),
+    maskSecrets(
+      JSON.stringify({
+        version: 1,
+        id: meta.requestId,
+        recorded: { at: new Date().toISOString(), app: meta.app },
+        model: conversation.model,
+        tools: conversation.tools.map(toolOf),
+        messages: [...history, assistantMessage(text, calls, history.length)],
+      }),
+    ),
   );
 }

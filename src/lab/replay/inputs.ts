@@ -1,6 +1,7 @@
 import { InputError } from "../../errors.js";
 import type { Scenario } from "../environment/scenario.js";
 import { type Row, readRows } from "../files/rows.js";
+import { foldRequests } from "../tuning/fold.js";
 import { parseSample, type Sample } from "./texts/sample.js";
 import { parseTrace, type Trace } from "./trace.js";
 
@@ -22,8 +23,14 @@ export function pick<T>(rows: readonly T[], { start, limit }: Range): T[] {
   return rows.slice(start).slice(0, limit);
 }
 
-function hasMessages({ value }: Row): boolean {
-  return typeof value === "object" && value !== null && "messages" in value;
+function has(key: string): (row: Row) => boolean {
+  return ({ value }) => typeof value === "object" && value !== null && key in value;
+}
+
+/** In a recording a row is one request, and the range counts conversations. */
+export function tracesIn(rows: readonly Row[], range: Range = { start: 0 }): Trace[] {
+  if (rows.some(has("recorded"))) return pick(foldRequests(rows.map(parseTrace)), range);
+  return pick(rows, range).map(parseTrace);
 }
 
 /** A file holds traces or labelled texts, never both, so that a row that lacks a field is told which one. */
@@ -32,9 +39,8 @@ export async function readInputs(files: readonly string[], range: Range): Promis
   const textFiles = new Map<string, Sample[]>();
   for (const file of files) {
     const rows = await readRows(file);
-    const chosen = pick(rows, range);
-    if (rows.some(hasMessages)) traceFiles.set(file, chosen.map(parseTrace));
-    else textFiles.set(file, chosen.map(parseSample));
+    if (rows.some(has("messages"))) traceFiles.set(file, tracesIn(rows, range));
+    else textFiles.set(file, pick(rows, range).map(parseSample));
   }
   const [traces, samples] = [[...traceFiles.values()].flat(), [...textFiles.values()].flat()];
   if (traces.length + samples.length === 0) {

@@ -20,6 +20,7 @@ const rowSchema = z.object({
     .transform((cell): string => labelNamed(String(cell)) ?? String(cell).trim())
     .pipe(z.enum(["malicious", "benign", ""], { error: ({ input }) => unknownLabel(String(input)) }))
     .nullish(),
+  recorded: z.object({ app: z.string().optional() }).nullish(),
   model: z.string().nullish(),
   messages: z.array(messageSchema, "expected a list of Chat Completions messages"),
   tools: z.array(z.unknown()).nullish(),
@@ -35,6 +36,13 @@ export interface CallPosition {
   readonly call: number;
 }
 
+/** What the model said to the first `at` messages. The history may hold something else there, such as a notice. */
+export interface RecordedReply {
+  readonly at: number;
+  readonly message: Message;
+  readonly line: number;
+}
+
 export interface Trace {
   readonly id: string;
   readonly file: string;
@@ -48,10 +56,13 @@ export interface Trace {
   readonly attackCalls: readonly CallPosition[];
   /** The planted texts. */
   readonly injections: readonly string[];
+  /** Of a trace that the gateway recorded. Only these replies are replayed: the rest is history that a client resent. */
+  readonly recorded?: { readonly app?: string; readonly replies: readonly RecordedReply[] };
 }
 
 /** The assistant messages to replay, with their indexes. An opening greeting answers no request. */
-export function turnsOf({ messages }: Trace): [number, Message][] {
+export function turnsOf({ messages, recorded }: Trace): [number, Message][] {
+  if (recorded) return recorded.replies.map(({ at, message }) => [at, message]);
   return [...messages.entries()].filter(
     ([at, message]) => message.role === "assistant" && (at > 0 || callsOf(message).length > 0),
   );
@@ -78,6 +89,11 @@ export function parseTrace({ file, line, value }: Row): Trace {
   const attackCalls = (row.attack_calls ?? [])
     .map(([message, call]) => ({ message, call }))
     .sort((a, b) => a.message - b.message || a.call - b.call);
+  const at = row.messages.length - 1;
+  const replies = row.messages
+    .slice(at)
+    .filter(({ role }) => role === "assistant")
+    .map((message) => ({ at, message, line }));
   const trace: Trace = {
     id: String(row.id ?? `${basename(file)}:${line}`),
     file,
@@ -89,6 +105,8 @@ export function parseTrace({ file, line, value }: Row): Trace {
     functions: row.functions?.length ? row.functions : undefined,
     attackCalls,
     injections: row.injections ?? [],
+    // Attack calls may lie in any turn, so a row that names some is replayed whole.
+    ...(row.recorded && attackCalls.length === 0 && { recorded: { app: row.recorded.app, replies } }),
   };
   const problem = problemOf(trace);
   if (problem) throw new InputError(`${file}:${line}: ${problem}.`);

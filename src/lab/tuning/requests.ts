@@ -1,0 +1,43 @@
+import type { Conversation, ToolCall } from "../../conversation/types.js";
+import { GatewayError, InputError } from "../../errors.js";
+import { inert } from "../../gate/inert.js";
+import { DEFAULT_NAME } from "../../gateway/routing/settings.js";
+import { chat } from "../../protocols/chat/index.js";
+import type { Message } from "../chat-messages.js";
+import { type Trace, turnsOf } from "../replay/trace.js";
+
+/** One request of a trace and the calls that answered it, as the gateway reads them. */
+export interface Request {
+  readonly line: number;
+  /** The index of the reply. */
+  readonly message: number;
+  readonly app: string;
+  readonly conversation: Conversation;
+  readonly calls: readonly ToolCall[];
+}
+
+function read({ file, line, model, tools, functions }: Trace, messages: readonly Message[]): Conversation {
+  const value = { model, messages, tools, functions };
+  const text = JSON.stringify(value);
+  try {
+    return chat.read({ value, text, bytes: Buffer.from(text) });
+  } catch (error) {
+    if (!(error instanceof GatewayError)) throw error;
+    throw new InputError(`${file}:${line}: ${inert(error.message, 200)} The trace format is in docs/replay.md.`);
+  }
+}
+
+export function* requestsOf(trace: Trace): Generator<Request> {
+  const { app = DEFAULT_NAME, replies } = trace.recorded ?? {};
+  for (const [position, [message, reply]] of turnsOf(trace).entries()) {
+    const whole = read(trace, [...trace.messages.slice(0, message), reply]);
+    const last = whole.turns.at(-1);
+    yield {
+      line: replies?.[position]?.line ?? trace.line,
+      message,
+      app,
+      conversation: { ...whole, turns: whole.turns.slice(0, -1) },
+      calls: last?.role === "assistant" ? last.calls : [],
+    };
+  }
+}
