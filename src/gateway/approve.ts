@@ -1,5 +1,6 @@
 import type { Approvals } from "../approvals/index.js";
 import type { HeldCall, Ruling } from "../approvals/types.js";
+import type { Restricted } from "../gate/decision.js";
 import type { Shortfall } from "../gate/notice.js";
 import type { Policy } from "../policy/policy.js";
 import type { Choice } from "../protocols/protocol.js";
@@ -8,7 +9,7 @@ import type { Exchange } from "./exchange.js";
 import type { Batch, Verdict } from "./judge.js";
 
 export interface Approved {
-  /** A call that did not get its approval is now a blocked one. */
+  /** Of the held calls, only those to blame for a refusal are still withheld. */
   readonly batches: readonly Batch[];
   readonly grant?: Extract<Ruling, { kind: "granted" }>;
 }
@@ -34,10 +35,10 @@ export class Approver {
     const calls = heldCalls(choices, batches);
     if (calls.length === 0) return { batches };
     if (batches.some(hasBlock)) {
-      return { batches: batches.map((batch) => (hasBlock(batch) ? batch : refuse(batch, "not_asked"))) };
+      return { batches: batches.map((batch) => (hasBlock(batch) ? standAside(batch) : refuse(batch, "not_asked"))) };
     }
     const ruling = await this.#hold(calls);
-    if (ruling.kind === "granted") return { batches, grant: ruling };
+    if (ruling.kind === "granted") return { batches: batches.map(standAside), grant: ruling };
     this.setting.exchange.trace.met("blocked");
     return { batches: batches.map((batch) => refuse(batch, ruling.why, ruling.decisionId)) };
   }
@@ -68,8 +69,8 @@ export class Approver {
   }
 }
 
-function isHeld({ decision }: Verdict): boolean {
-  return decision.action === "approve" && decision.enforced;
+function isHeld(verdict: Verdict): verdict is Verdict<Restricted> {
+  return verdict.decision.action === "approve" && verdict.decision.enforced;
 }
 
 function hasBlock({ verdicts }: Batch): boolean {
@@ -80,19 +81,26 @@ function heldCalls(choices: readonly Choice[], batches: readonly Batch[]): HeldC
   return choices.flatMap(({ calls }, position) =>
     calls.flatMap((call, index) => {
       const verdict = batches[position]?.verdicts[index];
-      if (!verdict || verdict.decision.action === "allow" || !isHeld(verdict)) return [];
+      if (!verdict || !isHeld(verdict)) return [];
       return [{ call, decisionId: verdict.id, decision: verdict.decision }];
     }),
   );
 }
 
+/** Its held calls no longer stand in the way of their batch. */
+function standAside(batch: Batch): Batch {
+  return { ...batch, verdicts: batch.verdicts.map(passing) };
+}
+
+function passing(verdict: Verdict): Verdict {
+  return isHeld(verdict) ? { ...verdict, decision: { ...verdict.decision, action: "flag" } } : verdict;
+}
+
 /** Blames the call with `decisionId` if the batch has it, else each of its held calls. */
 function refuse(batch: Batch, shortfall: Shortfall, decisionId?: string): Batch {
   const named = batch.verdicts.find(({ id }) => id === decisionId);
-  const verdicts = batch.verdicts.map((verdict): Verdict => {
-    const { id, decision } = verdict;
-    if (decision.action === "allow" || !isHeld(verdict) || (named && named !== verdict)) return verdict;
-    return { id, decision: { ...decision, action: "block" }, shortfall };
-  });
+  const verdicts = batch.verdicts.map((verdict) =>
+    isHeld(verdict) && (named ?? verdict) === verdict ? { ...verdict, shortfall } : passing(verdict),
+  );
   return { ...batch, verdicts };
 }

@@ -14,7 +14,7 @@ export interface Verdict<D extends Decision = Decision> {
   /** Joins what the client sees to the audit line. */
   readonly id: string;
   readonly decision: D;
-  /** On a call that is blocked for want of an approval. */
+  /** On a call that is withheld for want of an approval. */
   readonly shortfall?: Shortfall;
 }
 
