@@ -43,7 +43,9 @@ function equalities(path: string, value: unknown): (string | undefined)[] {
   if (typeof value === "string") return [`${path} == ${quoted(value)}`];
   if (typeof value !== "object" || value === null) return [`${path} == ${value}`];
   const entries = Object.entries(value);
-  const inner = entries.flatMap(([key, item]) => equalities(`${path}[${Array.isArray(value) ? key : quoted(key)}]`, item));
+  const inner = entries.flatMap(([key, item]) =>
+    equalities(`${path}[${Array.isArray(value) ? key : quoted(key)}]`, item),
+  );
   return [`size(${path}) == ${entries.length}`, ...inner];
 }
 

@@ -64,7 +64,15 @@ export function callEntries(batch: DecidedCalls, time: string, level: ExcerptLev
   return batch.verdicts.map(({ id, decision }, index) => {
     const call = calls[index];
     const { tool, effect, action, rule } = decision;
-    const base = { ...heading(batch, time), id, kind: "call", tool: inert(tool, MAX_NAME), effect, action, rule } as const;
+    const base = {
+      ...heading(batch, time),
+      id,
+      kind: "call",
+      tool: inert(tool, MAX_NAME),
+      effect,
+      action,
+      rule,
+    } as const;
     const excerpt =
       call && context && level !== "none"
         ? attempt(() => callExcerpt({ ...batch, context, call, id, decision }, level))

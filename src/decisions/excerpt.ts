@@ -89,11 +89,13 @@ export function callExcerpt(judged: JudgedCall, level: Excerpt["level"]): Excerp
 
   const args = mask.arguments(call);
   const fits = args.length <= MAX_TEXT;
-  const isExact = fits && !args.includes("•");
+  const isExact = fits && (args === call.arguments || args === JSON.stringify({ input: call.arguments }));
   return {
     ...base,
-        arguments: args.slice(0, MAX_TEXT),
-    hidden: profiler(context)(call).hidden.slice(0, MAX_TRACED).map((path) => inert(path, MAX_SOURCE_NAME)),
+    arguments: args.slice(0, MAX_TEXT),
+    hidden: profiler(context)(call)
+      .hidden.slice(0, MAX_TRACED)
+      .map((path) => inert(path, MAX_SOURCE_NAME)),
     flagged,
     truncated: base.truncated || !fits,
     allow: decision.action !== "allow" && isExact ? allowCall(id, decision, call) : [],

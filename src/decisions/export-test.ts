@@ -43,7 +43,7 @@ export function exportTest(decision: StoredDecision, excerpt: Excerpt, label: La
       "Only passages were kept, so the policy may decide otherwise here. Add the user's request, or serve with --excerpts conversation.",
     (excerpt.truncated || (!excerpt.conversation && excerpt.passages.some(({ truncated }) => truncated))) &&
       "Some text was too long and is cut.",
-    JSON.stringify(test).includes("•") && "Secrets are masked.",
+    JSON.stringify(test).includes("•••") && "Secrets are masked.",
   ].filter((note) => note !== false);
   const base = bundledPolicyNames().includes(policy) ? policy : resolve(policy);
   const comments = notes.map((note) => `# ${note}\n`).join("");

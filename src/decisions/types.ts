@@ -76,12 +76,12 @@ export interface Excerpt {
   readonly level: Exclude<ExcerptLevel, "none">;
   /** A call's, as JSON text unless `truncated`. */
   readonly arguments?: string;
-    /** The paths of the arguments that hold hidden text. */
+  /** The paths of the arguments that hold hidden text. */
   readonly hidden?: readonly string[];
   readonly passages: readonly PassageExcerpt[];
   /** In the steps of a policy test. */
   readonly conversation?: PolicyTest["conversation"];
-    /** The model may have read untrusted text. */
+  /** The model may have read untrusted text. */
   readonly untrusted: boolean;
   /** The pieces of the kept text that the sentinel flagged. */
   readonly flagged: readonly string[];

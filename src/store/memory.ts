@@ -49,7 +49,7 @@ export function memoryStore({ maxBytes = DEFAULT_MAX_BYTES }: MemoryOptions = {}
       records.delete(key);
       return value;
     },
-        async swap(key, value, ttlMs) {
+    async swap(key, value, ttlMs) {
       const previous = read(key);
       write(key, value, ttlMs);
       return previous;

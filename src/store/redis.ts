@@ -51,7 +51,7 @@ export function redisStore(redis: Connection, keyring: Keyring): Store {
       }
       throw new GatewayError("store_unavailable", "The gateway's store keeps giving records that cannot be opened.");
     },
-        swap: (key, value, ttlMs) => read(SWAP, key, keyring.seal(key, value), wholeMs(ttlMs)),
+    swap: (key, value, ttlMs) => read(SWAP, key, keyring.seal(key, value), wholeMs(ttlMs)),
     ...redisLists(redis, keyring),
     async ping() {
       await redis.run("return 1", keyring.names("ping"));

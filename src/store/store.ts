@@ -30,7 +30,7 @@ export interface Store {
   claim(key: string, value: unknown, ttlMs: number): Promise<unknown>;
   /** Reads and deletes at once: of several takers, one gets the value. */
   take(key: string): Promise<unknown>;
-    /** Writes, and gives what it replaced: of several writers, each sees another predecessor. */
+  /** Writes, and gives what it replaced: of several writers, each sees another predecessor. */
   swap(key: string, value: unknown, ttlMs: number): Promise<unknown>;
   /** Adds to a list in one step. An entry with the same id and time is replaced. */
   append(list: string, entries: readonly ListEntry[], bounds: ListBounds): Promise<void>;

@@ -40,6 +40,38 @@ describe.for([
       }
     });
 
+    test("shows each of several swappers another predecessor", async () => {
+      const store = await opened(server?.url);
+      const replaced = await race([store], (each, turn) => each.swap("swapped", turn, HOUR));
+      expect(new Set([...replaced, await store.get("swapped")]).size).toBe(25);
+    });
+
+    test("keeps the newest entries of a list in order of time, each until it expires", async () => {
+      const store = await opened(server?.url);
+      const now = Date.now();
+      const entries = (...ages) => ages.map((age) => ({ id: `e${age}`, time: now - age, value: { age } }));
+      const ages = (page) => page.map(({ value }) => value.age);
+      await store.append("list", entries(2, 4, 2 * HOUR), { max: 3, ttlMs: HOUR });
+      expect(ages(await store.page("list", 9))).toEqual([2, 4]);
+      await store.append("list", entries(1, 3, 2), { max: 3, ttlMs: HOUR });
+      const first = await store.page("list", 2);
+      expect([ages(first), ages(await store.page("list", 2, first[1].position))]).toEqual([[1, 2], [3]]);
+      expect([await store.entry("list", "e3"), await store.entry("list", "e4")]).toEqual([{ age: 3 }, undefined]);
+      await store.append("brief", entries(0), { max: 3, ttlMs: Date.now() - now + 50 });
+      await expect.poll(() => store.entry("brief", "e0")).toBeUndefined();
+      await expect(store.ping()).resolves.toBeUndefined();
+    });
+
+    test.runIf(start)("reads a list across a rotation of the secret", async () => {
+      const secrets = [SECRET, `${NEXT},${SECRET}`];
+      const stores = await Promise.all(secrets.map((secret) => opened(server.url, { secret })));
+      for (const [index, store] of stores.entries()) {
+        await store.append("rotated", [{ id: `e${index}`, time: Date.now(), value: index }], { max: 9, ttlMs: HOUR });
+      }
+      expect((await stores[1].page("rotated", 9)).map(({ value }) => value)).toEqual([1, 0]);
+      expect(await stores[1].entry("rotated", "e0")).toBe(0);
+    });
+
     test("gives a text one digest, which a store with another secret does not share", async () => {
       const [store, other] = [await opened(server?.url), await opened(server?.url, { secret: NEXT })];
       expect(store.digest("a")).toMatch(/^[0-9a-f]{64}$/);
