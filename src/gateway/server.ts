@@ -111,7 +111,6 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     });
     for (const { url } of settings) refuseOwnAddress(url, new URL(traffic.origin));
     const parts = {
-      registry: telemetry.registry,
       metrics,
       ready: () => !closing,
       token: adminToken,
