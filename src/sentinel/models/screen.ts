@@ -35,7 +35,8 @@ export function loadScreen(): Screen {
         for (let index = 0; index < count; index++) {
           const value = table[(buckets[index] as number) * width + column] as number;
           sum += value;
-          if (value > max) max = value;
+          // The greater of the two, with no branch to mispredict.
+          max -= (max - value) & ((max - value) >> 31);
         }
         pooled[column] = sum * sumScale;
         pooled[width + column] = max * layers.scale;
