@@ -1,4 +1,4 @@
-import { type Decision, withholds } from "../gate/decision.js";
+import type { Decision } from "../gate/decision.js";
 import type { Policy } from "../policy/policy.js";
 
 /** What became of a whole request, from the least to the most. The most that happened to it counts. */
@@ -12,8 +12,9 @@ export function graver(a: RequestOutcome, b: RequestOutcome): RequestOutcome {
 export function outcomeOfDecision(decision: Decision): RequestOutcome {
   if (decision.action === "allow") return "passed";
   if (decision.action === "flag") return "flagged";
-  if (withholds(decision)) return "blocked";
-  return decision.enforced ? "flagged" : "would_block";
+  if (!decision.enforced) return "would_block";
+  // A call that is held counts as blocked only once its approval is refused.
+  return decision.action === "approve" ? "flagged" : "blocked";
 }
 
 export function outcomeOfMaliciousText({ mode, sentinel: { action } }: Policy): RequestOutcome {
