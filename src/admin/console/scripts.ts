@@ -3,11 +3,10 @@ import { readdir, readFile } from "node:fs/promises";
 const FOLDER = new URL("./browser/", import.meta.url);
 const EXTENSION = import.meta.url.endsWith(".ts") ? ".ts" : ".js";
 
-/** Only a checkout runs from source, and a checkout has the compiler. A build has plain JavaScript. */
+/** Only a checkout runs from source, and a checkout has esbuild. A build has plain JavaScript. */
 async function compile(source: string): Promise<string> {
-  const { default: ts } = await import("typescript");
-  const compilerOptions = { target: ts.ScriptTarget.ES2023, module: ts.ModuleKind.ESNext };
-  return ts.transpileModule(source, { compilerOptions }).outputText;
+  const { transform } = await import("esbuild");
+  return (await transform(source, { loader: "ts" })).code;
 }
 
 async function readScript(file: string): Promise<[string, string]> {
