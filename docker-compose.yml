@@ -28,6 +28,8 @@ services:
       [serve, --config, /etc/firebreak/firebreak.yaml, --policy, /etc/firebreak/policy.yaml, --shutdown-timeout, "30"]
     environment:
       REDIS_ADDRESS: redis:6379
+      # So that the console can show where a target came from.
+      FIREBREAK_EXCERPTS: passage
     ports: ["127.0.0.1:8787:8787", "127.0.0.1:9464:9464"]
     stop_grace_period: 40s
     restart: unless-stopped

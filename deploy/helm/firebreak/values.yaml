@@ -39,7 +39,7 @@ envFrom: []
 drain:
   # Seconds for which a stopping pod is unready but still serves, while the Service lets go of it.
   delay: 5
-  # Seconds that requests may then go on. Set it above your longest reply and your approval timeout.
+  # Seconds that requests may then go on. Set it above your longest reply.
   timeout: 120
 
 redis:

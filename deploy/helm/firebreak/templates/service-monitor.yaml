@@ -7,7 +7,7 @@ metadata:
     {{- toYaml . | nindent 4 }}
     {{- end }}
 spec:
-  # Gives job="firebreak", which the alert rules expect.
+  # Gives job="firebreak", whatever the release is called.
   jobLabel: app.kubernetes.io/name
   selector:
     matchLabels:
