@@ -44,7 +44,7 @@ class Holding {
       throw error;
     });
     if (!refusal) {
-      return { kind: "granted", confirm: () => this.#reportAll("approved"), giveBack: () => this.#end("abandoned") };
+      return { kind: "granted", confirm: () => this.#reportAll("released"), giveBack: () => this.#end("abandoned") };
     }
     await this.#end(this.hold.signal.aborted ? "abandoned" : refusal.why);
     return refusal;
@@ -130,7 +130,7 @@ class Holding {
       decisionId,
       rule: decision.rule,
       tool: call.name,
-      by: standing?.state === event ? standing.decidedBy : undefined,
+      by: event === "released" || event === standing?.state ? standing?.decidedBy : undefined,
     });
   }
 }

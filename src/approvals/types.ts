@@ -32,8 +32,8 @@ export interface HeldCall {
 export type Refusal = "unanswered" | "denied" | "expired" | "already_used" | "too_many" | "too_large" | "unavailable";
 
 export interface ApprovalEvent {
-  /** `requested` opens an approval. Each held call then ends in `approved`, `abandoned` or a refusal. */
-  readonly event: "requested" | "webhook_delivered" | "webhook_failed" | "approved" | "abandoned" | Refusal;
+  /** `requested` opens an approval. Each held call then ends in `released`, `abandoned` or a refusal. */
+  readonly event: "requested" | "webhook_delivered" | "webhook_failed" | "released" | "abandoned" | Refusal;
   /** The approval's, if the call has one. */
   readonly id?: string;
   readonly decisionId: string;
