@@ -23,7 +23,10 @@ const step = (text) =>
 test.each([
   [rule("action: block", "tols: [x]"), ':5:5 rules[0].tols: unknown key. Did you mean "tools"?'],
   [top("context: {colour: red}"), "context.colour: unknown key. The keys here are: user, assume_untrusted, markers."],
-  [rule("action: Block"), 'action: cannot be "Block". Did you mean "block"? Use one of: off, flag, block, allow.'],
+  [
+    rule("action: Block"),
+    'action: cannot be "Block". Did you mean "block"? Use one of: off, flag, approve, block, allow.',
+  ],
   [rule("when: 'true'"), ":3:5 rules[0].action: is missing."],
   [rule("action: block", "when: true"), "when: must be text, not true. Put it in quotes."],
   [rule("action: block", "when:"), "when: has no value."],
