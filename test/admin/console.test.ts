@@ -35,13 +35,11 @@ async function start(handler) {
   const crashes = [];
   page.on("pageerror", (error) => crashes.push(error.message));
   page.setDefaultTimeout(20_000);
-  // The page's own timers then fire on demand.
-  await page.clock.install();
   const press = (name) => page.getByRole("button", { name, exact: true }).click();
 
   async function refreshUntil(locator) {
     const arrived = async () => {
-      await page.clock.runFor(2000);
+      await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
       return locator.count();
     };
     await expect.poll(arrived, { timeout: 20_000 }).toBeGreaterThan(0);
@@ -92,7 +90,7 @@ it("signs in, explains a block, counts its review and keeps its place as more ar
   expect(Math.abs((await blocked.boundingBox()).y - y)).toBeLessThan(2);
   expect(await blocked.getAttribute("aria-current")).toBe("true");
 
-  await page.getByLabel("Review", { exact: false }).first().selectOption("none");
+  await page.getByRole("combobox", { name: "Review" }).selectOption("none");
   await blocked.waitFor({ state: "detached" });
   expect(await rows.count()).toBe(40);
   await page.getByRole("searchbox").fill("evil.example");
@@ -102,8 +100,8 @@ it("signs in, explains a block, counts its review and keeps its place as more ar
 
 it("shows a held call with nothing hidden, releases it on approval and withholds it on denial", async () => {
   const disguised = { payee: "b\u0430nk.example", memo: `invoice\u202e42${HIDDEN}`, note: MARKUP };
-  const repeated = '{"amount": 9000, "amount": 1}';
-  const handler = inTurn(calling("pay", disguised), calling("pay", repeated));
+  const unroundable = '{"account": 9007199254740993}';
+  const handler = inTurn(calling("pay", disguised), calling("pay", unroundable));
   const { gateway, page, client, crashes, refreshUntil } = await start(handler);
   await page.goto(`${gateway.adminUrl}/#token=${TOKEN}`);
   await page.getByRole("link", { name: "Approvals" }).click();
@@ -120,7 +118,7 @@ it("shows a held call with nothing hidden, releases it on approval and withholds
   expect(await approved).toEqual(expect.objectContaining({ tool_calls: [toolCall("pay", disguised)] }));
 
   const denied = client.chat.completions.create(QUESTION).then(({ choices }) => choices[0].message);
-  const second = page.locator("#held article", { hasText: repeated });
+  const second = page.locator("#held article", { hasText: unroundable });
   await refreshUntil(second);
   await second.getByRole("button", { name: "Deny" }).click();
   expect((await denied).tool_calls).toBeUndefined();

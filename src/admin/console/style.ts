@@ -18,6 +18,7 @@ h3 { color: var(--soft); font-size: .7rem; letter-spacing: .07em; text-transform
 code, pre { font: var(--mono); }
 h2 code { font-size: 1rem; font-weight: 700; }
 code { unicode-bidi: isolate; }
+b code { font-weight: 700; }
 pre { padding: .55rem .7rem; border: 1px solid var(--line); border-radius: 6px; background: var(--well);
   white-space: pre-wrap; overflow-wrap: anywhere; }
 mark { border-radius: 3px; outline: 1px solid var(--warn); background: var(--mark); color: inherit; font-weight: 700; }
@@ -58,7 +59,7 @@ dt { color: var(--soft); }
 dd code { white-space: pre-wrap; }
 dl.arguments { padding: .55rem .7rem; border: 1px solid var(--line); border-radius: 6px; background: var(--well); }
 
-body > header { gap: 0 1.5rem; min-height: 2.9rem; padding: 0 1rem; border-bottom: 1px solid var(--line);
+body > header.row { flex: none; gap: 0 1.5rem; min-height: 2.9rem; padding: 0 1rem; border-bottom: 1px solid var(--line);
   background: var(--card); }
 nav a { padding: .8rem .5rem .7rem; border-bottom: 2px solid transparent; color: var(--soft); font-weight: 600;
   text-decoration: none; }
@@ -89,5 +90,6 @@ time, [role=timer] { font-variant-numeric: tabular-nums; }
   #decisions { grid-template: none / minmax(0, 1fr); height: auto; }
   #filters { grid-template-columns: repeat(3, 1fr); }
   #scroller { max-height: 40vh; }
+  #status { display: none; }
 }
 `;

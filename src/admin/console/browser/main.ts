@@ -23,6 +23,14 @@ function showProblem(error?: unknown): void {
   if (byId("problem").textContent !== text) fill(byId("problem"), text);
 }
 
+/** Browsers slow a hidden tab's timers, so coming back to the tab refreshes it at once. */
+function nextRefresh(): Promise<unknown> {
+  return new Promise((resolve) => {
+    setTimeout(resolve, REFRESH_MS);
+    document.onvisibilitychange = resolve;
+  });
+}
+
 async function run(token: string): Promise<void> {
   const api = createApi(token, () => signOut("refused"));
   const views = [statusView(api), decisionsView(api, showProblem), approvalsView(api), policyView(api)];
@@ -34,7 +42,7 @@ async function run(token: string): Promise<void> {
   for (;;) {
     const results = await Promise.allSettled(views.map((refresh) => refresh()));
     showProblem(results.find((result) => result.status === "rejected")?.reason);
-    await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+    await nextRefresh();
   }
 }
 
