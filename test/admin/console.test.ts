@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { consoleApp } from "../../src/admin/console/index.js";
 import { openPage } from "../support/browser.js";
-import { answer, inTurn, setUp, toolCall } from "../support/gateway.js";
+import { answer, inTurn, policyOf, setUp, toolCall } from "../support/gateway.js";
 
 const TOKEN = "test+token/0123456789abcdef0123456789=";
 const MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>';
@@ -26,12 +26,9 @@ const INBOX = {
 
 const calling = (name, args) => answer({ tool_calls: [toolCall(name, args)] });
 
-async function start(handler) {
-  const decisions = { keepMs: 60_000, excerpts: "conversation", excerptKeepMs: 60_000 };
-  const [setup, page] = await Promise.all([
-    setUp({ handler, policy: POLICY, adminToken: TOKEN, decisions }),
-    openPage(),
-  ]);
+async function start(handler, { policy = POLICY, excerpts = "conversation" } = {}) {
+  const decisions = { keepMs: 60_000, excerpts, excerptKeepMs: 60_000 };
+  const [setup, page] = await Promise.all([setUp({ handler, policy, adminToken: TOKEN, decisions }), openPage()]);
   const crashes = [];
   page.on("pageerror", (error) => crashes.push(error.message));
   page.setDefaultTimeout(20_000);
@@ -102,7 +99,10 @@ it("shows a held call with nothing hidden, releases it on approval and withholds
   const disguised = { payee: "b\u0430nk.example", memo: `invoice\u202e42${HIDDEN}`, note: MARKUP };
   const unroundable = '{"account": 9007199254740993}';
   const handler = inTurn(calling("pay", disguised), calling("pay", unroundable));
-  const { gateway, page, client, crashes, refreshUntil } = await start(handler);
+  const loaded = policyOf(POLICY);
+  const loadError = () => ({ message: "policy.yaml:3:5 acton: unknown key", time: new Date().toISOString() });
+  const policy = Object.assign(() => loaded, { loadError });
+  const { gateway, page, client, crashes, refreshUntil } = await start(handler, { policy, excerpts: "none" });
   await page.goto(`${gateway.adminUrl}/#token=${TOKEN}`);
   await page.getByRole("link", { name: "Approvals" }).click();
   await page.getByText("No call is waiting").waitFor();
@@ -125,9 +125,13 @@ it("shows a held call with nothing hidden, releases it on approval and withholds
 
   await page.getByRole("link", { name: "Policy" }).click();
   await page.getByRole("row", { name: "payments approve enforce" }).waitFor();
+  await page.getByRole("alert").getByText("acton: unknown key").waitFor();
   await page.goBack();
   await page.goBack();
   expect(page.url()).toBe(`${gateway.adminUrl}/`);
+  await refreshUntil(page.locator("#rows button"));
+  await page.locator("#rows button").first().click();
+  await page.getByText("--excerpts passage").waitFor();
   await expect(page.evaluate(() => document.body.insertAdjacentHTML("beforeend", "<b>"))).rejects.toThrow("Trusted");
 
   await gateway.close();
