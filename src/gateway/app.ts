@@ -31,7 +31,7 @@ export function trafficApp(services: Services, router: Router, telemetry: Teleme
       const dialect = dialectOf(req.path, incoming.headers);
       const spoken = protocol ? guarded(protocol, () => exchange) : ENVELOPES[dialect];
       const exchange: Exchange = new Exchange(incoming, outgoing, spoken, telemetry.trace(name));
-            try {
+      try {
         refuseUpgrade(exchange);
         if (!open) exchange.admit(router.admit(router.locate(normalisePath(req.url)), dialect, incoming.headers));
         await serve(exchange, req.path);

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Hono } from "hono";
 import type { Store } from "../store/store.js";
 
 export type ModelState = "loading" | "ready" | "failed";
@@ -23,15 +22,6 @@ export async function readiness(stopping: boolean, sentinel: ModelState, store: 
   );
   const answers = await Promise.race([ping, sleep(PING_MS, false, { ref: false })]);
   return { status, sentinel, store: answers ? "ok" : "unreachable" };
-}
-
-export function withReadiness(admin: Hono, check: () => Promise<Readiness>): Hono {
-  return new Hono()
-    .get("/readyz", async (c) => {
-      const body = await check();
-      return c.json(body, body.status === "ready" ? 200 : 503);
-    })
-    .mount("/", admin.fetch);
 }
 
 /** Starts `load`, and gives its state. A failed load starts again when it is asked about, so a replica can recover. */

@@ -16,7 +16,7 @@ import { trafficApp } from "./app.js";
 import type { Proxies } from "./connection.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { type Listener, listen } from "./listen.js";
-import { type ModelState, readiness, withReadiness } from "./readiness.js";
+import { type ModelState, type Readiness, readiness } from "./readiness.js";
 import { PREFIX } from "./routes.js";
 import { Router } from "./routing/router.js";
 import { type App, DEFAULT_NAME, soleUpstream, type UpstreamSettings } from "./routing/settings.js";
@@ -84,6 +84,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const decisions = createDecisionLog({
     ...options.decisions,
     store,
+    onDrop: (count) => telemetry.decisionsDropped(count),
     onError: (error) =>
       logger.error({ event: "decision_log_failure", detail: messageOf(error) }, "a decision was not stored"),
   });
@@ -110,17 +111,8 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
       flags: { host: "--host", port: "--port" },
     });
     for (const { url } of settings) refuseOwnAddress(url, new URL(traffic.origin));
-    const parts = {
-      metrics,
-      ready: () => !closing,
-      token: adminToken,
-      decisions,
-      approvals,
-      apps,
-      telemetry,
-    };
-    const probed = withReadiness(adminApp(parts), () => readiness(Boolean(closing), models(), store));
-    admin = await listen(probed.fetch, {
+    const ready = (): Promise<Readiness> => readiness(Boolean(closing), models(), store);
+    admin = await listen(adminApp({ metrics, ready, token: adminToken, decisions, approvals, apps, telemetry }).fetch, {
       host: adminHost,
       port: adminPort,
       flags: { host: "--admin-host", port: "--admin-port" },

@@ -42,6 +42,7 @@ export function createMetrics(registry: Registry, apps: readonly App[]) {
     blind: ofApp("requests_without_untrusted_text", "Inspected requests in which no untrusted text was found."),
     decisions: ofApp("decisions", "Decisions on tool calls.", "action", "rule", "tool", "enforced"),
     outcomes: ofApp("request_outcomes", "What became of each inspected request.", "label", "outcome"),
+    dropped: counter("decisions_dropped", "Decisions that were not stored for review."),
     rejectedLabels: counter("rejected_labels", "Traffic labels that were ignored.", "reason"),
     feedback: ofApp("feedback", "Verdicts that operators gave.", "decision", "label"),
     withdrawnFeedback: ofApp("feedback_withdrawn", "Verdicts that operators replaced.", "decision", "label"),

@@ -44,6 +44,10 @@ export class Telemetry {
     collectDefaultMetrics({ register: this.registry, prefix: "firebreak_" });
   }
 
+  decisionsDropped(count: number): void {
+    this.metrics.dropped.inc(count);
+  }
+
   policyReloaded({ name, hash }: Policy): void {
     this.metrics.reloads.inc();
     this.failing.delete(name);
