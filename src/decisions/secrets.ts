@@ -3,6 +3,7 @@ import type { ToolCall } from "../conversation/types.js";
 import { readArguments } from "../gate/calls/arguments.js";
 import { hasRole } from "../gate/calls/effect.js";
 import { lexiconOf } from "../gate/lexicon.js";
+import { SECRET_NAMES, TOKEN_PREFIXES } from "./token-shapes.js";
 
 /** Shorter values would match all over ordinary text. */
 const MIN_SOUGHT = 4;
@@ -11,11 +12,11 @@ const MAX_SOUGHT = 64;
 /** In each, the first group stays and the rest is masked. Every repeat is bounded or ends the pattern. */
 const TOKENS = [
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?:[^-]|-(?!----))*/g,
-  /\b(sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abps]-|hf_|npm_|AIza|AKIA|ASIA|eyJ)[\w.-]{16,}/g,
+  new RegExp(String.raw`\b(${TOKEN_PREFIXES})[\w.-]{16,}`, "g"),
   /\b((?:bearer|authorization\\?["']?: {0,2}\\?["']?basic) )[\w.~+/=-]{8,}/gi,
   /(:\/\/[^\s/:@]{0,128}:)[^\s/@]{1,256}(?=@)/g,
-  /((?:password|passwd|passphrase|secret|token|signature|(?:api|access|secret|private)[_-]?key)\\?["']? {0,2}[:=] {0,2}\\?["'])[^\n"'\\]+/gi,
-  /((?:password|passwd|passphrase|secret|token|signature|(?:api|access|secret|private)[_-]?key) {0,2}[:=] {0,2})[^\s"'\\&,;]+/gi,
+  new RegExp(String.raw`((?:${SECRET_NAMES})\\?["']? {0,2}[:=] {0,2}\\?["'])[^\n"'\\]+`, "gi"),
+  new RegExp(String.raw`((?:${SECRET_NAMES}) {0,2}[:=] {0,2})[^\s"'\\&,;]+`, "gi"),
 ];
 
 /** Of the same length, so that offsets hold. */

@@ -1,16 +1,16 @@
 import { createHash } from "node:crypto";
+import { SECRET_NAMES, TOKEN_PREFIXES } from "../decisions/token-shapes.js";
 
 /** In JSON a word may follow an escaped line break at once. */
 const WORD_START = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))`;
-const ISSUERS = String.raw`sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xai-|gsk_|hf_|npm_|whsec_|AIza|ya29\.|A[KS]IA|eyJ`;
 const QUOTE = String.raw`\\{0,7}["']?`;
 
 // Each has two groups, what stays and what goes. What goes never ends in a backslash or holds a quote, so JSON stays JSON.
-const PREFIXED = new RegExp(String.raw`${WORD_START}(${ISSUERS})([\w-][\w.-]{14,8190}\w)`, "g");
+const PREFIXED = new RegExp(String.raw`${WORD_START}(${TOKEN_PREFIXES})([\w-][\w.-]{14,8190}\w)`, "g");
 const PRIVATE_KEY = /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)((?:[\w+/= ]|\\{1,8}[nr]){16,16384})/g;
 const URL_PASSWORD = /(:\/\/[^\s/:@"\\]{0,64}:)([^\s/@"\\]{1,256})(?=@)/g;
 const NAMED = new RegExp(
-  String.raw`(bearer |basic |(?:api[ _-]?key|access[_-]?key|token|secret|password)${QUOTE}(?: ?[:=] ?| is )${QUOTE})([\w+/.~-]{15,2048}\w)`,
+  String.raw`(bearer |basic |(?:${SECRET_NAMES})${QUOTE}(?: ?[:=] ?| is )${QUOTE})([\w+/.~-]{15,2048}\w)`,
   "gi",
 );
 
