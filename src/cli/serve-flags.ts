@@ -59,7 +59,7 @@ export function serveOptions(): Option[] {
     whole("--keep-alive <seconds>", "silence before a stream gets a comment; 0: none", keepAliveMs / SECOND, [0, DAY]),
     whole("--shutdown-timeout <seconds>", "how long requests may go on after a stop", shutdownMs / SECOND, [0, DAY]),
     whole("--drain-delay <seconds>", "how long traffic is still accepted after a stop", 0, [0, DAY]),
-    flag("--record <file>", "append each conversation to this file, as a trace to replay"),
+    flag("--record <file>", "append each conversation, with its content, to this file as a trace to replay"),
     period("--keep-decisions <time>", "how long the console shows a decision, like 12h or 7d", keepMs),
     flag("--excerpts <kind>", "what text is kept with a decision", excerpts).choices(EXCERPT_LEVELS),
     period("--keep-excerpts <time>", "how long that text is kept", excerptKeepMs),

@@ -67,7 +67,7 @@ export async function runGateway({ flags, adminToken, logger, stopped, announce 
     );
     gateway.telemetry.collectProcessMetrics();
     process.on("SIGHUP", () => policies.reload());
-    const text = banner(gateway, upstreams, apps);
+    const text = banner(gateway, upstreams, apps, flags.record);
     if (link) link.listening(gateway.telemetry.registry, text);
     else announce(text);
     await stopped;

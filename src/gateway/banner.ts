@@ -10,7 +10,12 @@ const EXPORTS: Readonly<Record<Dialect, (base: string) => string>> = {
 };
 
 /** What a person reads when the gateway has started. It holds no key. */
-export function banner(gateway: Gateway, upstreams: readonly UpstreamSettings[], apps: readonly App[]): string {
+export function banner(
+  gateway: Gateway,
+  upstreams: readonly UpstreamSettings[],
+  apps: readonly App[],
+  record?: string,
+): string {
   const { origin } = new URL(gateway.url);
   return [
     "Firebreak is running.",
@@ -18,6 +23,7 @@ export function banner(gateway: Gateway, upstreams: readonly UpstreamSettings[],
     ...upstreams.map(({ name, url }) => `  upstream  ${label(name)}${url.href}`),
     `  console   ${gateway.adminUrl}/`,
     `  metrics   ${gateway.adminUrl}/metrics`,
+    ...(record ? [`  record    ${record} (holds the content of prompts, tool results and replies)`] : []),
     "",
     ...apps.flatMap((app) => [
       `Point ${app.name === DEFAULT_NAME ? "your app" : app.name} at it${app.keys ? ", with its client key" : ""}:`,
