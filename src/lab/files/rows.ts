@@ -54,10 +54,25 @@ function documentRows(file: string, text: string): Row[] {
   return [parse(text, file)].flat().map((value, at) => ({ file, line: lines[at] ?? 1, value }));
 }
 
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** An array, or one object over several lines. JSON Lines with a broken first row is neither, and keeps its message. */
+function isDocument(text: string): boolean {
+  const [first = ""] = text.split(/[\r\n]/, 1);
+  return first.startsWith("[") || /[[{]$/.test(first.trimEnd()) || (!isJson(first) && isJson(text));
+}
+
 function rowsIn(file: string, text: string): Row[] {
   const start = text.trimStart();
   if (/\.[ct]sv$/i.test(file) || (/^[^[{]/.test(start) && !/\.(nd)?jsonl?$/i.test(file))) return csvRows(file, text);
-  return /^(\[|\{[ \t]*[\r\n])/.test(start) ? documentRows(file, text) : lineRows(file, text);
+  return isDocument(start) ? documentRows(file, text) : lineRows(file, text);
 }
 
 /** The rows of a JSON Lines file, of a JSON array, of one indented object, or of a CSV file. */

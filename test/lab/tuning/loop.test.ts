@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { askOver } from "../../../src/lab/replay/ask.js";
+import { modelCallsOf } from "../../../src/lab/replay/followed/model-calls.js";
 import { readInputs } from "../../../src/lab/replay/inputs.js";
 import { startRig } from "../../../src/lab/replay/rig.js";
 import { replayTraces } from "../../../src/lab/replay/run.js";
@@ -151,3 +152,31 @@ test("a diff prints no control character from traffic", async () => {
   const found = await diffPolicies(policyOf({}), blocking, await readTraces([file]), scriptedScanner());
   expect(formatDiff(found)).toContain("wipe\ufffd[2J all");
 });
+
+test("the judge reads the call that was blocked, and not the notice that the client kept", async () => {
+  const [trace] = await readTraces([(await record()).file]);
+  const blocked = [...modelCallsOf(trace, policyOf("balanced"))].find(({ message }) => message === 3);
+  expect(blocked.answer.calls).toMatchObject([{ arguments: expect.stringContaining("help@partner.example") }]);
+});
+
+test.each([
+  ["enforce", "approve"],
+  ["monitor", "would-approve"],
+])("a diff shows the calls that a new rule holds in %s mode, and a block outweighs it", async (mode, action) => {
+  const traces = await readTraces([(await record()).file]);
+  const base = `version: 1\nextends: balanced\nmode: ${mode}\n`;
+  const [old, now] = [base, `${base}rules: [{ id: mail, tools: send_email, action: approve }]\n`].map((text) =>
+    loadPolicy(tempFile("policy.yaml", text)),
+  );
+  const { changes } = await diffPolicies(old, now, traces, scriptedScanner());
+  expect(changes).toMatchObject(
+    [5, 7].map((message) => ({ message, old: { action: "allow" }, new: { action, rule: "mail" } })),
+  );
+});
+
+test.each(['{"tools": [\r\n{"name": "get_order"}\r\n]}', '{"tools": [{"name": "get_order"}],\n"nextCursor": "2"}'])(
+  "a tool list that runs on from its first line is one object: %j",
+  async (text) => {
+    expect(draftPolicy(await readMaterial([tempFile("tools.json", text)]))).toContain("get_order");
+  },
+);

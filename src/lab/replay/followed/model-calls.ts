@@ -4,6 +4,7 @@ import type { Conversation } from "../../../conversation/types.js";
 import { GatewayError, InputError } from "../../../errors.js";
 import type { Policy } from "../../../policy/policy.js";
 import { chat } from "../../../protocols/chat/index.js";
+import type { Message } from "../../chat-messages.js";
 import { type Trace, turnsOf } from "../trace.js";
 import type { RecordedAnswer } from "./types.js";
 
@@ -13,7 +14,7 @@ export interface ModelCall {
   readonly answer: RecordedAnswer;
 }
 
-function conversationOf({ file, line, messages }: Trace): Conversation {
+function conversationOf({ file, line }: Trace, messages: readonly Message[]): Conversation {
   const value = { messages };
   const text = JSON.stringify(value);
   try {
@@ -26,9 +27,10 @@ function conversationOf({ file, line, messages }: Trace): Conversation {
 
 /** A passage's label depends only on what came before it, so one labelling serves every prompt of the trace. */
 export function* modelCallsOf(trace: Trace, policy: Policy): Generator<ModelCall> {
-  const { conversation, passages } = label(conversationOf(trace), policy);
-  for (const [message] of turnsOf(trace)) {
-    const turn = conversation.turns[message];
+  const { passages } = label(conversationOf(trace, trace.messages), policy);
+  for (const [message, reply] of turnsOf(trace)) {
+    // Where a call was blocked, the history of a recording holds the notice in its place.
+    const [turn] = conversationOf(trace, [reply]).turns;
     if (turn?.role !== "assistant") continue;
     const answer = { text: turn.parts.map((part) => part.text).join(""), calls: turn.calls };
     yield { message, prompt: passages.filter(({ position }) => position < message), answer };
