@@ -1,14 +1,8 @@
 import { Command, Option } from "commander";
-import type { RunFlags } from "./env-run.js";
+
 import { envServeCommand } from "./env-serve.js";
+import { DEFAULT_UPSTREAM_PORT } from "./replay/defaults.js";
 import { baseUrl, policyList, wholeNumber } from "./values.js";
-
-const DEFAULT_UPSTREAM_PORT = 8788;
-
-async function run(flags: RunFlags): Promise<void> {
-  const { runEnvironment } = await import("./env-run.js");
-  await runEnvironment(flags);
-}
 
 function envRunCommand(): Command {
   return new Command("run")
@@ -42,7 +36,7 @@ function envRunCommand(): Command {
     .option("--seed <n>", "for --generate (default: 0)", wholeNumber(0, Number.MAX_SAFE_INTEGER))
     .option("--output <file>", "write the report as JSON (BASELINE_RESULTS_PATH)")
     .option("--json", "print the report as JSON")
-    .action(run);
+    .action(async (flags) => (await import("./env-run.js")).runEnvironment(flags));
 }
 
 export function envCommand(): Command {

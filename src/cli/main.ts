@@ -12,6 +12,7 @@ import { serveCommand } from "./serve.js";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json") as Record<string, string>;
 
+// Each command imports its work inside its action, so that none waits for the modules of another.
 const program = new Command("firebreak")
   .description(String(description))
   .version(String(version))

@@ -1,10 +1,8 @@
 import { statSync } from "node:fs";
 import { Command } from "commander";
 import { InputError } from "../errors.js";
-import { loadPolicy } from "../policy/load.js";
-import { checkOutput, writeOutput } from "./output.js";
 
-// The lab is loaded inside the actions, so that `serve` carries none of it.
+import { checkOutput, writeOutput } from "./output.js";
 
 export function initCommand(): Command {
   return new Command("init")
@@ -50,6 +48,7 @@ async function diff(
   files: string[],
   flags: { json?: boolean; exitCode?: boolean },
 ): Promise<void> {
+  const { loadPolicy } = await import("../policy/load.js");
   const policies = [loadPolicy(old), loadPolicy(now)] as const;
   const [{ diffPolicies, formatDiff }, { readTraces }, { createScanner }] = await Promise.all([
     import("../lab/tuning/diff.js"),

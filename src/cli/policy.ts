@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { InputError } from "../errors.js";
 import type { TestOutcome } from "../lab/policy-tests.js";
-import { loadPolicy } from "../policy/load.js";
+
 import type { Policy, Rule } from "../policy/policy.js";
 import { diffCommand, initCommand } from "./policy-tuning.js";
 
@@ -32,6 +32,7 @@ function forEachPolicy(name: string, description: string, job: Job): Command {
 
 /** One bad file must not hide the state of the next. */
 async function attempt(nameOrPath: string, job: Job): Promise<boolean> {
+  const { loadPolicy } = await import("../policy/load.js");
   try {
     return await job(loadPolicy(nameOrPath));
   } catch (error) {
@@ -57,7 +58,6 @@ function qualifiers({ overrides, mode }: Rule): string {
 }
 
 async function test(policy: Policy): Promise<boolean> {
-  // Loaded here, so that `serve` carries none of the lab.
   const { runPolicyTests } = await import("../lab/policy-tests.js");
   const outcomes = await runPolicyTests(policy);
   if (outcomes.length === 0) {

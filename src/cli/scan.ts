@@ -1,60 +1,4 @@
 import { Command } from "commander";
-import { FirebreakError, InputError } from "../errors.js";
-import { inert } from "../gate/inert.js";
-import { readText } from "../lab/files/text.js";
-import { scanDocument } from "../lab/scan/document.js";
-import { formatScan } from "../lab/scan/print.js";
-import { loadPolicy } from "../policy/load.js";
-import type { Policy } from "../policy/policy.js";
-import { createScanner } from "../sentinel/cascade/index.js";
-import type { Scanner } from "../sentinel/types.js";
-
-const MAX_FILE_MB = 32;
-const STDIN = "-";
-
-/** The highest one wins, so that an unreadable file cannot hide a malicious one. */
-const EXIT = { clean: 0, error: 1, malicious: 2 } as const;
-
-interface Flags {
-  readonly policy: string;
-  readonly json?: boolean;
-}
-
-function reportFailure(file: string, error: FirebreakError, json: boolean | undefined): void {
-  const cause = error.cause instanceof FirebreakError ? ` ${error.cause.message}` : "";
-  const message = error instanceof InputError ? error.message : `${file}: ${error.message}${cause}`;
-  console.error(inert(message, 1000));
-  if (json) console.log(JSON.stringify({ file, error: message }));
-}
-
-async function scanOne(path: string, policy: Policy, scanner: Scanner, { json }: Flags): Promise<number> {
-  const file = path === STDIN ? "<stdin>" : path;
-  try {
-    const content = await readText(file, MAX_FILE_MB, path === STDIN ? process.stdin : undefined);
-    const result = await scanDocument(file, content, policy, scanner);
-    console.log(json ? JSON.stringify(result.verdict) : formatScan(result));
-    return result.verdict.is_malicious ? EXIT.malicious : EXIT.clean;
-  } catch (error) {
-    if (!(error instanceof FirebreakError)) throw error;
-    reportFailure(file, error, json);
-    return EXIT.error;
-  }
-}
-
-async function scan(paths: readonly string[], flags: Flags): Promise<void> {
-  if (paths.length === 0 && process.stdin.isTTY) throw new InputError("Nothing to scan. Name a file, or pipe text in.");
-  const policy = loadPolicy(flags.policy);
-  const scanner = createScanner();
-  let exit: number = EXIT.clean;
-  try {
-    for (const path of new Set(paths.length > 0 ? paths : [STDIN])) {
-      exit = Math.max(exit, await scanOne(path, policy, scanner, flags));
-    }
-  } finally {
-    await scanner.close();
-  }
-  process.exitCode = exit;
-}
 
 export function scanCommand(): Command {
   return new Command("scan")
@@ -62,5 +6,5 @@ export function scanCommand(): Command {
     .argument("[file...]", "text, JSON, JSON Lines, YAML, HTML or Markdown; none, or -, reads standard input")
     .option("--policy <name-or-file>", "the policy whose sentinel settings apply", "balanced")
     .option("--json", "print each file's verdict as one line of JSON")
-    .action(scan);
+    .action(async (paths, flags) => (await import("./scan-action.js")).scan(paths, flags));
 }

@@ -10,7 +10,8 @@ import { renderHtml } from "../../lab/replay/report/html/index.js";
 import { formatJson, type Replayed } from "../../lab/replay/report/json.js";
 import { formatEntries, formatEntryErrors, formatFailures } from "../../lab/replay/report/print.js";
 import { checkOutput, isPage, writeOutput } from "../output.js";
-import { classifierOf, DEFAULT_UPSTREAM_PORT, type Flags, loadOf, modelOf, subjectsOf } from "./settings.js";
+import { DEFAULT_UPSTREAM_PORT } from "./defaults.js";
+import { classifierOf, type Flags, loadOf, modelOf, subjectsOf } from "./settings.js";
 
 async function measureEach(
   subjects: readonly Subject[],

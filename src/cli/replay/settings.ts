@@ -7,11 +7,7 @@ import type { LoadSettings } from "../../lab/replay/load/schedule.js";
 import type { Subject } from "../../lab/replay/report/build.js";
 import type { Thresholds } from "../../lab/replay/report/thresholds.js";
 import { loadPolicy } from "../../policy/load.js";
-
-export const DEFAULT_POLICY = "balanced";
-export const DEFAULT_UPSTREAM_PORT = 8788;
-/** Enough that only a gateway that has fallen behind drops arrivals, and below the usual limit on open files. */
-export const AT_ONCE_WITH_RATE = 128;
+import { AT_ONCE_WITH_RATE, DEFAULT_POLICY } from "./defaults.js";
 
 export interface Flags extends Range, Thresholds, Partial<LoadSettings> {
   readonly policy?: readonly string[];
