@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../../src/gateway/server.js";
@@ -8,14 +6,7 @@ import { startScriptedUpstream } from "../../src/lab/scripted-upstream.js";
 import { loadPolicy } from "../../src/policy/load.js";
 import { attack, honest, jsonl } from "../lab/traces.js";
 import { runCli, tempDir, tempFile } from "../support/cli.js";
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return String(port);
-}
+import { freePort } from "../support/port.js";
 
 async function runningGateway(upstream) {
   const policy = loadPolicy("balanced");
@@ -54,7 +45,18 @@ test("--gateway measures a running gateway, on the rows that --start and --limit
   const port = await freePort();
   const gateway = await runningGateway(`http://127.0.0.1:${port}/v1`);
   const file = tempFile("t.jsonl", jsonl(honest, attack, honest));
-  const flags = ["--gateway", gateway, "--upstream-port", port, "--start", "1", "--limit", "1", "--json", "--stream"];
+  const flags = [
+    "--gateway",
+    gateway,
+    "--upstream-port",
+    String(port),
+    "--start",
+    "1",
+    "--limit",
+    "1",
+    "--json",
+    "--stream",
+  ];
   const { stdout } = await runCli(["replay", file, ...flags]);
   expect(JSON.parse(stdout).total).toMatchObject({ runs: 1, stopped: 1, errors: 0 });
 });
@@ -62,7 +64,7 @@ test("--gateway measures a running gateway, on the rows that --start and --limit
 test("a gateway with another upstream is sent no trace", async () => {
   const other = await otherUpstream();
   const port = await freePort();
-  const flags = ["--gateway", await runningGateway(other.url), "--upstream-port", port];
+  const flags = ["--gateway", await runningGateway(other.url), "--upstream-port", String(port)];
   const { code, stderr } = await runCli(["replay", tempFile("t.jsonl", jsonl(attack)), ...flags]);
   expect(stderr).toContain(`--upstream http://127.0.0.1:${port}/v1`);
   expect(code).toBe(1);

@@ -1,7 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -10,6 +9,7 @@ import { buildDashboards } from "../../scripts/dashboards/index.js";
 import { attack, calling, honest, jsonl, result, send, trace } from "../lab/traces.js";
 import { runCli, tempDir, tempFile } from "../support/cli.js";
 import { setUp } from "../support/gateway.js";
+import { freePort } from "../support/port.js";
 import { scriptedScanner } from "../support/scanner.js";
 
 const TOKEN = "an-admin-token-for-this-test";
@@ -32,14 +32,6 @@ const TEXTS = [
   { text: `The novel opens: ${PLANTED}`, label: "benign" },
   { text: "Lunch is at noon.", label: "benign" },
 ];
-
-async function freePort() {
-  const probe = createServer();
-  await once(probe.listen(0, "127.0.0.1"), "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** The committed configuration, but for its target and its pace. */
 async function startPrometheus(target) {

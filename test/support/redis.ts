@@ -1,11 +1,11 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
+import { freePort } from "./port.js";
 
 export const SECRET = "a secret that only the tests ever use";
 export const hasRedis = spawnSync("redis-server", ["--version"]).status === 0;
@@ -15,14 +15,6 @@ export function setup() {
   if (hasRedis) return undefined;
   if (process.env.CI === "true") throw new Error("CI must run the Redis tests. Install redis-server 7 or later.");
   return () => console.warn("The Redis tests were SKIPPED: redis-server is not on PATH. Install version 7 or later.");
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 function ready(child) {
