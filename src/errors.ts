@@ -21,6 +21,7 @@ const STATUS = {
   upstream_truncated: 502,
   upstream_reply_too_large: 502,
   quarantine_failed: 502,
+  overloaded: 503,
   sentinel_failed: 503,
   sentinel_overloaded: 503,
   store_unavailable: 503,

@@ -15,6 +15,9 @@ export interface Flags {
   readonly adminHost: string;
   readonly adminPort: number;
   readonly maxBodyMb: number;
+  readonly maxRequests: number;
+  readonly maxHeldMb: number;
+  readonly clientTimeout: number;
   readonly maxDepth: number;
   readonly maxReplyMb: number;
   readonly upstreamTimeout: number;
@@ -40,6 +43,7 @@ const MAX_DAYS = 365;
 
 export function serveOptions(): Option[] {
   const { maxBodyBytes, maxDepth, maxReplyBytes, upstreamTimeoutMs, keepAliveMs, shutdownMs } = DEFAULT_LIMITS;
+  const { maxRequests, maxHeldBytes, clientTimeoutMs } = DEFAULT_LIMITS;
   const { keepMs, excerpts, excerptKeepMs } = DEFAULT_DECISION_SETTINGS;
   return [
     // Never from OPENAI_BASE_URL: in a shell that is set up for the app, that is the gateway itself.
@@ -53,6 +57,9 @@ export function serveOptions(): Option[] {
     flag("--admin-host <address>", "where the console, metrics and probes are served", LOOPBACK),
     whole("--admin-port <port>", "the admin port; 0 takes any free one", 9464, PORTS),
     whole("--max-body-mb <mb>", "the largest request body", maxBodyBytes / MEGABYTE, MEGABYTES),
+    whole("--max-requests <count>", "requests in flight, past which the answer is 503", maxRequests, [1, 1_000_000]),
+    whole("--max-held-mb <mb>", "the same, for their bodies together", maxHeldBytes / MEGABYTE, [1, 65_536]),
+    whole("--client-timeout <seconds>", "how long an upload or a reader may stall", clientTimeoutMs / SECOND, [1, DAY]),
     whole("--max-depth <levels>", "the deepest nesting of a request's JSON", maxDepth, [8, 1000]),
     whole("--max-reply-mb <mb>", "the most that is held of one reply", maxReplyBytes / MEGABYTE, MEGABYTES),
     whole("--upstream-timeout <seconds>", "how long the upstream may be silent", upstreamTimeoutMs / SECOND, [1, DAY]),
@@ -96,6 +103,9 @@ function period(flags: string, description: string, fallbackMs: number): Option 
 export function limitsOf(flags: Flags): Limits {
   return {
     maxBodyBytes: flags.maxBodyMb * MEGABYTE,
+    maxRequests: flags.maxRequests,
+    maxHeldBytes: flags.maxHeldMb * MEGABYTE,
+    clientTimeoutMs: flags.clientTimeout * SECOND,
     maxDepth: flags.maxDepth,
     maxReplyBytes: flags.maxReplyMb * MEGABYTE,
     upstreamTimeoutMs: flags.upstreamTimeout * SECOND,

@@ -14,18 +14,21 @@ import { openRecorder, type Recorder } from "../recording/index.js";
 import { type EmbeddedScanner, sharedScanner } from "../sentinel/cascade/index.js";
 import { openStore } from "../store/open.js";
 import type { Store } from "../store/store.js";
+import type { LogOutput } from "../telemetry/log-output.js";
 import { type Flags, limitsOf } from "./serve-flags.js";
 
 export interface Run {
   readonly flags: Flags;
   readonly adminToken: string;
+  readonly log: LogOutput;
   readonly logger: Logger;
   readonly stopped: Promise<unknown>;
   announce(banner: string): void;
 }
 
 /** Serves in this process until the stop. With a `link`, it is one of several workers. */
-export async function runGateway({ flags, adminToken, logger, stopped, announce }: Run, link?: Link): Promise<void> {
+export async function runGateway(run: Run, link?: Link): Promise<void> {
+  const { flags, adminToken, log, logger, stopped, announce } = run;
   let gateway: Gateway | undefined;
   let store: Store | undefined;
   let recorder: Recorder | undefined;
@@ -66,6 +69,7 @@ export async function runGateway({ flags, adminToken, logger, stopped, announce 
       (error) => stopping || failure("sentinel_failure", "the sentinel could not start")(error),
     );
     gateway.telemetry.collectProcessMetrics();
+    log.showIn(gateway.telemetry.registry);
     process.on("SIGHUP", () => policies.reload());
     const text = banner(gateway, upstreams, apps, flags.record);
     if (link) link.listening(gateway.telemetry.registry, text);

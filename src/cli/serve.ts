@@ -6,6 +6,7 @@ import { Link } from "../cluster/worker.js";
 import { FirebreakError, InputError } from "../errors.js";
 import { adminTokenOf, newAdminToken } from "../gateway/admin-token.js";
 import { tokenNote } from "../gateway/banner.js";
+import { LogOutput } from "../telemetry/log-output.js";
 import { type Flags, serveOptions } from "./serve-flags.js";
 import { type Run, runGateway } from "./serve-gateway.js";
 
@@ -18,26 +19,37 @@ export function serveCommand(): Command {
 async function serve(flags: Flags): Promise<void> {
   const given = adminTokenOf(process.env);
   const adminToken = given ?? newAdminToken();
+  const log = new LogOutput(process.stdout.fd, {
+    onFailure: (code) => console.error(`Standard output takes no log lines (${code}). They are lost until it does.`),
+  });
+  // Standard error often shares the fate of standard output.
+  process.stderr.on("error", () => {});
   const run: Run = {
     flags,
     adminToken,
-    logger: loggerOf(flags),
+    log,
+    logger: loggerOf(flags, log),
     stopped: stopSignal(),
     // Standard output is for JSON lines alone.
     announce: (banner) => console.error(given ? banner : `${banner}\n${tokenNote(adminToken)}`),
   };
-  if (flags.workers === 1) return runGateway(run);
-  return cluster.worker ? runWorker(run, cluster.worker) : runPrimary(run);
+  try {
+    if (flags.workers === 1) await runGateway(run);
+    else await (cluster.worker ? runWorker(run, cluster.worker) : runPrimary(run));
+  } finally {
+    // Even `process.exit` would wait for a write that is stuck.
+    if (!(await log.close())) process.kill(process.pid, "SIGKILL");
+  }
 }
 
-async function runPrimary({ flags, adminToken, logger, stopped, announce }: Run): Promise<void> {
+async function runPrimary({ flags, adminToken, log, logger, stopped, announce }: Run): Promise<void> {
   if (!flags.redis) {
     throw new InputError(
       `--workers ${flags.workers} needs --redis, since workers share decisions, approvals and references through it. ` +
         "Give its URL, or run one worker.",
     );
   }
-  const primary = new Primary(flags.workers, { FIREBREAK_ADMIN_TOKEN: adminToken }, logger);
+  const primary = new Primary(flags.workers, { FIREBREAK_ADMIN_TOKEN: adminToken }, logger, log);
   process.on("SIGHUP", () => primary.reload());
   try {
     await Promise.race([primary.run().then(announce), stopped]);
@@ -60,12 +72,15 @@ async function runWorker(run: Run, self: Worker): Promise<void> {
   await link.leave();
 }
 
-function loggerOf({ logLevel }: Flags): Logger {
-  return pino({
-    level: logLevel,
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (level) => ({ level }) },
-  });
+function loggerOf({ logLevel }: Flags, log: LogOutput): Logger {
+  return pino(
+    {
+      level: logLevel,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    log,
+  );
 }
 
 /** Resolves on the first signal. Later ones are ignored, since npm passes on a Ctrl-C that the terminal also sent. */

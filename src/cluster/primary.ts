@@ -1,7 +1,9 @@
 import cluster, { type Worker } from "node:cluster";
 import { EventEmitter, once } from "node:events";
 import type { Logger } from "pino";
+import { Registry } from "prom-client";
 import { InputError } from "../errors.js";
+import type { LogOutput } from "../telemetry/log-output.js";
 import { nextDelay } from "./backoff.js";
 import { relayLines } from "./lines.js";
 import type { FromPrimary, FromWorker } from "./messages.js";
@@ -20,12 +22,15 @@ interface Member {
 
 /** A worker that is slower than this counts with its last report, so that it does not fail the scrape. */
 const REPORT_MS = 2000;
+/** Workers count from 1. */
+const PRIMARY_ID = 0;
 
 /** Keeps a number of workers running. Each serves both ports; this process serves neither. */
 export class Primary {
   private readonly members = new Set<Member>();
   private readonly restarts = new Set<NodeJS.Timeout>();
   private readonly totals = new Totals();
+  private readonly own = new Registry();
   private readonly start = new EventEmitter();
   private phase: "starting" | "running" | "stopping" = "starting";
   private allLoaded = false;
@@ -35,7 +40,10 @@ export class Primary {
     private readonly size: number,
     private readonly env: NodeJS.ProcessEnv,
     private readonly logger: Logger,
-  ) {}
+    private readonly log: LogOutput,
+  ) {
+    log.showIn(this.own);
+  }
 
   /** Gives the banner once every worker listens, or throws what the first one failed of. */
   async run(): Promise<string> {
@@ -63,7 +71,7 @@ export class Primary {
     // Unlike "exit", "close" comes after the worker's last message and last line.
     const member: Member = { worker, ended: new Promise((resolve) => worker.process.once("close", resolve)) };
     this.members.add(member);
-    if (worker.process.stdout) relayLines(worker.process.stdout, (lines) => process.stdout.write(lines));
+    if (worker.process.stdout) relayLines(worker.process.stdout, (lines) => this.log.write(lines));
     worker.on("message", (message: FromWorker) => this.hear(member, message));
     // A message to a worker that has just died fails. Its end is dealt with below.
     worker.on("error", (error) => {
@@ -97,9 +105,10 @@ export class Primary {
       case "scrape": {
         const reports = Promise.all([...this.members].filter(({ listening }) => listening).map(askForReport));
         // In order of arrival, which is how a worker tells the answers apart.
-        this.scrapes = Promise.all([reports, this.scrapes]).then(async () =>
-          tell(member, { kind: "metrics", text: await this.totals.text() }),
-        );
+        this.scrapes = Promise.all([reports, this.scrapes]).then(async () => {
+          this.totals.update(PRIMARY_ID, await this.own.getMetricsAsJSON());
+          tell(member, { kind: "metrics", text: await this.totals.text() });
+        });
       }
     }
   }

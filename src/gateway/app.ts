@@ -33,10 +33,15 @@ export function trafficApp(services: Services, router: Router, telemetry: Teleme
       const exchange: Exchange = new Exchange(incoming, outgoing, spoken, telemetry.trace(name));
       try {
         refuseUpgrade(exchange);
-        if (!open) exchange.admit(router.admit(router.locate(normalisePath(req.url)), dialect, incoming.headers));
+        if (!open) {
+          exchange.admit(router.admit(router.locate(normalisePath(req.url)), dialect, incoming.headers));
+          exchange.share = services.capacity.take(outgoing);
+        }
         await serve(exchange, req.path);
       } catch (error) {
         exchange.fail(error);
+      } finally {
+        exchange.share?.finish();
       }
       return RESPONSE_ALREADY_SENT;
     };

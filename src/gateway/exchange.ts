@@ -5,6 +5,7 @@ import type { Policy } from "../policy/policy.js";
 import type { DecisionReport, Protocol, Writer } from "../protocols/protocol.js";
 import type { RequestTrace } from "../telemetry/request-trace.js";
 import { ClientOutput } from "./client-output.js";
+import type { Share } from "./overload.js";
 import { type Admission, chooseUpstream } from "./routing/router.js";
 import { type Field, refuseSteering } from "./routing/steering.js";
 import type { Upstream } from "./upstream.js";
@@ -21,6 +22,8 @@ export class Exchange {
   writer?: Writer;
   /** The upstream's id for its latest reply. The gateway's own errors carry it too. */
   upstreamRequestId?: string | string[];
+  /** Its part of the gateway's capacity, once it is admitted. */
+  share?: Share;
   private admitted?: Admission;
   private statusIfCut = CLIENT_LEFT;
 

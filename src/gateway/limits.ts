@@ -1,6 +1,12 @@
 export interface Limits {
   /** Of a request body, both as sent and decompressed. */
   readonly maxBodyBytes: number;
+  /** Requests in flight, open streams included. */
+  readonly maxRequests: number;
+  /** Of the bodies of all requests in flight, decompressed. */
+  readonly maxHeldBytes: number;
+  /** How long a client may keep the gateway waiting, by sending nothing more or by reading nothing. */
+  readonly clientTimeoutMs: number;
   /** How deeply a request's JSON may nest. */
   readonly maxDepth: number;
   /** Of what is held of one upstream reply, and of a compressed reply once decompressed. */
@@ -17,6 +23,9 @@ export const MEGABYTE = 1024 * 1024;
 
 export const DEFAULT_LIMITS: Limits = {
   maxBodyBytes: 64 * MEGABYTE,
+  maxRequests: 5000,
+  maxHeldBytes: 512 * MEGABYTE,
+  clientTimeoutMs: 60_000,
   maxDepth: 128,
   maxReplyBytes: 64 * MEGABYTE,
   // The official SDKs wait ten minutes, and the gateway must not be the first to give up.

@@ -1,12 +1,14 @@
 import { once } from "node:events";
-import { createServer, type Server, type ServerResponse } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
+import { createServer, type Server, type ServerOptions, type ServerResponse } from "node:http";
+import { type AddressInfo, isIPv6, Server as NetServer, type Socket } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { InputError, messageOf } from "../errors.js";
 
 export interface Address {
   readonly host: string;
   readonly port: number;
+  /** How long a client may keep the server waiting. */
+  readonly clientTimeoutMs: number;
   /** The flags that set them, for messages. */
   readonly flags: { readonly host: string; readonly port: string };
 }
@@ -23,6 +25,9 @@ export interface Listener {
 /** Longer than load balancers keep an idle connection, so that they never reuse one that is being closed. */
 const IDLE_MS = 125_000;
 
+/** A whole upload may take this many times the client timeout, so that a trickle ends too. */
+const UPLOAD_TIMEOUTS = 5;
+
 export async function listen(fetch: Parameters<typeof getRequestListener>[0], address: Address): Promise<Listener> {
   const handle = getRequestListener(fetch, { overrideGlobalObjects: false, hostname: "localhost" });
   const inFlight = new Set<ServerResponse>();
@@ -38,11 +43,13 @@ export async function listen(fetch: Parameters<typeof getRequestListener>[0], ad
     draining = true;
     for (const response of inFlight) response.shouldKeepAlive = false;
   }
-  const server = createServer({ keepAliveTimeout: IDLE_MS }, (request, response) => {
-    inFlight.add(response.on("close", finished));
+  const server = createServer(timeoutsOf(address.clientTimeoutMs), (request, response) => {
+    inFlight.add(response.on("close", finished).on("timeout", cutIfStalled));
+    if (!response.socket) closeWithConnection(response);
     if (draining) response.shouldKeepAlive = false;
     void handle(request, response);
   });
+  server.timeout = address.clientTimeoutMs;
   await bind(server, address);
 
   return {
@@ -51,12 +58,36 @@ export async function listen(fetch: Parameters<typeof getRequestListener>[0], ad
     async close(graceMs) {
       drain();
       const deadline = setTimeout(() => server.closeAllConnections(), graceMs);
-      const closed = new Promise((resolve) => server.close(resolve));
+      // HTTP's own `close` cuts connections that it takes for idle, also those whose answer is still on its way out.
+      const closed = new Promise((resolve) => NetServer.prototype.close.call(server, resolve));
       cutWhenDone();
       await closed;
       clearTimeout(deadline);
+      server.close();
     },
   };
+}
+
+function timeoutsOf(clientTimeoutMs: number): ServerOptions {
+  return {
+    keepAliveTimeout: IDLE_MS,
+    headersTimeout: clientTimeoutMs,
+    requestTimeout: clientTimeoutMs * UPLOAD_TIMEOUTS,
+    connectionsCheckingInterval: Math.ceil(clientTimeoutMs / 2),
+  };
+}
+
+/** Runs when no byte has moved for the client timeout. The client is not to blame while it waits for the gateway. */
+function cutIfStalled(this: ServerResponse, socket: Socket): void {
+  if (!this.req.complete || socket.writableLength > 0) socket.destroy();
+}
+
+/** Node never closes a pipelined response that still waits for its turn when the client leaves. */
+function closeWithConnection(response: ServerResponse): void {
+  const { socket } = response.req;
+  const close = (): void => void response.destroy().emit("close");
+  socket.setMaxListeners(0).once("close", close);
+  response.once("socket", () => socket.off("close", close));
 }
 
 async function bind(server: Server, { host, port, flags }: Address): Promise<void> {

@@ -17,7 +17,7 @@ export async function passThrough(exchange: Exchange, path: string, { limits }: 
       await exchange.upstreamFor(id ? decodeURIComponent(id) : undefined).send(exchange, { path }),
     );
   }
-  const body = await readBody(exchange.request, limits.maxBodyBytes);
+  const body = await readBody(exchange, limits.maxBodyBytes);
   const type = headers["content-type"] ?? "";
   const multipart = /^multipart\/form-data\b/i.test(type);
   const fields = multipart ? await formFields(body, type) : fieldsOf(parseJsonDocument(body, limits.maxDepth).value);

@@ -25,7 +25,7 @@ export async function inspect(exchange: Exchange, path: string, services: Servic
   const { limits, store } = services;
   const policy = exchange.policy();
 
-  const bytes = await readBody(exchange.request, limits.maxBodyBytes);
+  const bytes = await readBody(exchange, limits.maxBodyBytes);
   trace.received();
   const document = parseJsonDocument(bytes, limits.maxDepth);
   const request = protocol.read(document);

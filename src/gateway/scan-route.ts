@@ -13,10 +13,10 @@ import type { Services } from "./services.js";
 
 /** `POST /v1/scan`: the sentinel's verdict on one document. Only a classifier's questions go upstream. */
 export async function scanDocument(exchange: Exchange, services: Services): Promise<void> {
-  const { request, output, trace } = exchange;
+  const { output, trace } = exchange;
   const { limits, scanner, store } = services;
   const policy = exchange.policy();
-  const { text: body, value } = parseJsonDocument(await readBody(request, limits.maxBodyBytes), limits.maxDepth);
+  const { text: body, value } = parseJsonDocument(await readBody(exchange, limits.maxBodyBytes), limits.maxDepth);
   const subject = subjectOf(body, value);
   const { text } = subject;
   const classifier = classifierOf(value, exchange, policy, limits);

@@ -16,6 +16,7 @@ import { trafficApp } from "./app.js";
 import type { Proxies } from "./connection.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { type Listener, listen } from "./listen.js";
+import { Capacity } from "./overload.js";
 import { type ModelState, type Readiness, readiness } from "./readiness.js";
 import { PREFIX } from "./routes.js";
 import { Router } from "./routing/router.js";
@@ -89,7 +90,9 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
       logger.error({ event: "decision_log_failure", detail: messageOf(error) }, "a decision was not stored"),
   });
   const upstreams = settings.map((each) => new Upstream(each, limits, proxies));
-  const services = { limits, scanner, store, decisions, approvals, recorder };
+  const capacity = new Capacity(limits);
+  capacity.showIn(telemetry.registry);
+  const services = { limits, capacity, scanner, store, decisions, approvals, recorder };
 
   let traffic: Listener | undefined;
   let admin: Listener | undefined;
@@ -108,6 +111,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     traffic = await listen(trafficApp(services, new Router(apps, upstreams), telemetry).fetch, {
       host,
       port,
+      clientTimeoutMs: limits.clientTimeoutMs,
       flags: { host: "--host", port: "--port" },
     });
     for (const { url } of settings) refuseOwnAddress(url, new URL(traffic.origin));
@@ -115,6 +119,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     admin = await listen(adminApp({ metrics, ready, token: adminToken, decisions, approvals, apps, telemetry }).fetch, {
       host: adminHost,
       port: adminPort,
+      clientTimeoutMs: limits.clientTimeoutMs,
       flags: { host: "--admin-host", port: "--admin-port" },
     });
   } catch (error) {
