@@ -2,6 +2,7 @@ import type { Policy } from "../../policy/policy.js";
 import type { SentinelPolicy } from "../../policy/sentinel.js";
 import { type Reading, readTexts } from "../../sentinel/sentinel.js";
 import type { Hit, Scanner } from "../../sentinel/types.js";
+import { unhurried } from "../../sentinel/unhurried.js";
 import { type Verdict, type VerdictSpan, verdictOf } from "../../sentinel/verdict.js";
 
 const ROWS_AT_ONCE = 64;
@@ -69,10 +70,8 @@ export interface FileScan {
 }
 
 export async function scanDocument(file: string, content: string, policy: Policy, scanner: Scanner): Promise<FileScan> {
-  // The budget bounds the delay of a live request. A file is read to its end, however long that takes.
-  const unhurried = { ...policy.sentinel, settings: { ...policy.sentinel.settings, budget: Number.MAX_SAFE_INTEGER } };
   const rows = rowsOf(file, content);
-  const readings = await readAll(rows ?? [{ start: 0, text: content }], unhurried, scanner);
+  const readings = await readAll(rows ?? [{ start: 0, text: content }], unhurried(policy.sentinel), scanner);
   const worst = readings.reduce((a, b) => (b.score > a.score ? b : a));
   const hits = rows ? hitsInFile(rows, readings) : worst.hits;
   const verdict = verdictOf(content, { ...worst, hits });

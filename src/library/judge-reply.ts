@@ -1,0 +1,98 @@
+import { Readable } from "node:stream";
+import { label } from "../context/label.js";
+import type { Conversation, ToolCall } from "../conversation/types.js";
+import { alertsOf } from "../defences/alerts.js";
+import { maliciousHits } from "../defences/edits.js";
+import { screen } from "../defences/screen.js";
+import { GatewayError, InputError } from "../errors.js";
+import { decide } from "../gate/decide.js";
+import { type Decision, withholds } from "../gate/decision.js";
+import { examine } from "../gate/examine.js";
+import { explain } from "../gate/notice.js";
+import { DEFAULT_LIMITS } from "../gateway/limits.js";
+import { chat } from "../protocols/chat/index.js";
+import { parseJsonDocument } from "../protocols/json-document.js";
+import { messages } from "../protocols/messages/index.js";
+import type { Protocol, Reply } from "../protocols/protocol.js";
+import { responses } from "../protocols/responses/index.js";
+import { sharedScanner } from "../sentinel/cascade/index.js";
+import { compiledOf, type Policy } from "./policy.js";
+
+export interface JudgeOptions {
+  readonly policy: Policy;
+  readonly protocol: "chat" | "responses" | "messages";
+  /** The body that the provider was sent, as an object or as JSON text. */
+  readonly request: object | string;
+  /** The whole body that it answered with. For a stream, give what the SDK has assembled. */
+  readonly reply: object | string;
+  /** What rules see as `request.app`. Default: `default`. */
+  readonly app?: string;
+}
+
+export interface CallDecision {
+  /** The provider's id of the call. */
+  readonly id?: string;
+  readonly tool: string;
+  /** What the policy says, in monitor mode too. */
+  readonly action: "allow" | "flag" | "approve" | "block";
+  readonly rule?: string;
+  /** One line for the operator, unless the action is `allow`. */
+  readonly explanation?: string;
+}
+
+export interface Judgement {
+  /** False if any call is blocked or needs approval. Then run none of them. */
+  readonly allowed: boolean;
+  /** In the reply's order. */
+  readonly calls: readonly CallDecision[];
+}
+
+const PROTOCOLS = new Map<string, Protocol>(Object.entries({ chat, responses, messages }));
+
+/** Judges the tool calls of one reply, with no server. It rejects whenever it cannot decide. */
+export async function judgeReply(options: JudgeOptions): Promise<Judgement> {
+  const policy = compiledOf(options.policy);
+  const protocol = PROTOCOLS.get(options.protocol);
+  if (!protocol) throw new InputError('protocol: must be "chat", "responses" or "messages".');
+  const conversation = protocol.read(parseJsonDocument(bytesOf(options, "request"), DEFAULT_LIMITS.maxDepth));
+  const reply = await readReply(protocol, bytesOf(options, "reply"), conversation);
+
+  const scanner = sharedScanner();
+  const labelled = label(conversation, policy);
+  const screened = policy.sentinel.action === "off" ? [] : await screen(labelled, scanner);
+  const poisoned = screened.filter((each) => maliciousHits(each).length > 0);
+  if (poisoned.length > 0 && policy.sentinel.action === "block" && policy.mode === "enforce") {
+    throw new GatewayError("prompt_injection_detected", "The request holds a prompt injection. Discard its reply.");
+  }
+  // Neither a poisoned description nor a hosted tool's output is a passage, but the model has read them.
+  const steered = reply.unseenInput || poisoned.some(({ kind }) => kind === "description");
+  const context = steered ? { ...labelled, untrusted: true } : labelled;
+  const alerts = alertsOf(screened, context, scanner, (scan) => scan());
+
+  const decided: [ToolCall, Decision][] = [];
+  for (const { calls } of reply.choices.filter((choice) => choice.calls.length > 0)) {
+    const evidence = await examine(calls, context, options.app ?? "default", alerts);
+    for (const call of calls) decided.push([call, decide(call, evidence, policy)]);
+  }
+  return { allowed: !decided.some(([, decision]) => withholds(decision)), calls: decided.map(describe) };
+}
+
+function bytesOf(options: JudgeOptions, part: "request" | "reply"): Uint8Array {
+  const body = options[part];
+  if (!body) throw new InputError(`${part}: is missing. Give its body, as an object or as JSON text.`);
+  return Buffer.from(typeof body === "string" ? body : JSON.stringify(body));
+}
+
+async function readReply(protocol: Protocol, body: Uint8Array, conversation: Conversation): Promise<Reply> {
+  const limits = { maxBytes: DEFAULT_LIMITS.maxReplyBytes };
+  for await (const event of protocol.decode(Readable.from([body]), { ...conversation, stream: false }, limits)) {
+    if (event.kind === "reply") return event.reply;
+  }
+  throw new GatewayError("upstream_invalid_reply", "The reply is the provider's error, and has no calls to judge.");
+}
+
+function describe([{ id, name }, decision]: [ToolCall, Decision]): CallDecision {
+  const { action, rule } = decision;
+  const explanation = decision.action === "allow" ? undefined : explain(decision);
+  return { id, tool: name, action, rule, explanation };
+}
