@@ -74,7 +74,8 @@ export class LogOutput {
       this.#queue = [];
       // What a failure left of a line must not spoil the next one.
       if (this.#torn) await this.#send(Buffer.of(NEWLINE));
-      this.lost += countLines(this.#torn ? batch : await this.#send(batch));
+      const unwritten = this.#torn ? batch : await this.#send(batch);
+      this.lost += countLines(unwritten);
       this.#waitingBytes -= batch.length;
     }
     this.#writing = undefined;
