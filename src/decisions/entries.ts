@@ -47,16 +47,14 @@ export interface Entry {
 /** A decision is worth keeping even if its details cannot be worked out. */
 export type Attempt = <T>(work: () => T) => T | undefined;
 
-function heading({ requestId, app, policy, traffic = "live" }: Request, time: string) {
-  return {
-    version: FORMAT_VERSION,
-    time,
-    requestId,
-    app,
-    traffic,
-    policy: policy.name,
-    policyHash: policy.hash,
-  } as const;
+type Details = Omit<StoredDecision, "version" | "time" | "requestId" | "app" | "traffic" | "policy" | "policyHash">;
+
+function stored({ requestId, app, policy, traffic = "live" }: Request, time: string, details: Details): StoredDecision {
+  const { name, hash } = policy;
+  return Object.assign(
+    { version: FORMAT_VERSION, time, requestId, app, traffic, policy: name, policyHash: hash } as const,
+    details,
+  );
 }
 
 export function callEntries(batch: DecidedCalls, time: string, level: ExcerptLevel, attempt: Attempt): Entry[] {
@@ -65,7 +63,6 @@ export function callEntries(batch: DecidedCalls, time: string, level: ExcerptLev
     const call = calls[index];
     const { tool, effect, action, rule } = decision;
     const base = {
-      ...heading(batch, time),
       id,
       kind: "call",
       tool: inert(tool, MAX_NAME),
@@ -79,12 +76,18 @@ export function callEntries(batch: DecidedCalls, time: string, level: ExcerptLev
         : undefined;
     if (decision.action === "allow") {
       const enforced = policy.mode === "enforce";
-      return { decision: { ...base, enforced, alsoMatched: [], findings: [], allow: [] }, excerpt };
+      return {
+        decision: stored(batch, time, Object.assign(base, { enforced, alsoMatched: [], findings: [], allow: [] })),
+        excerpt,
+      };
     }
     const { enforced, alsoMatched, message, remedy } = decision;
     const findings = decision.findings.map((each) => ({ ...each, value: maskTokens(each.value) }));
     const allow = (call && context && attempt(() => allowTargets(id, decision, call, context))) ?? [];
-    return { decision: { ...base, enforced, alsoMatched, message, remedy, findings, allow }, excerpt };
+    return {
+      decision: stored(batch, time, { ...base, enforced, alsoMatched, message, remedy, findings, allow }),
+      excerpt,
+    };
   });
 }
 
@@ -103,8 +106,7 @@ export function hitEntries(request: ScreenedRequest, time: string, level: Excerp
   return request.screened.map((text) => {
     const hits = maliciousHits(text);
     const place = text.kind === "passage" ? `message ${text.passage.turn.index}` : "a tool's description";
-    const decision: StoredDecision = {
-      ...heading(request, time),
+    const decision = stored(request, time, {
       id: `dec_${randomUUID().slice(-12)}`,
       kind: "sentinel",
       tool: inert(text.source, MAX_NAME),
@@ -118,7 +120,7 @@ export function hitEntries(request: ScreenedRequest, time: string, level: Excerp
       score: hits.reduce((best, { score }) => Math.max(best, score), 0),
       categories: [...new Set(hits.flatMap(({ categories }) => categories))],
       allow: allowToolText(text),
-    };
+    });
     return { decision, excerpt: level === "none" ? undefined : attempt(() => hitExcerpt(text, context, level)) };
   });
 }

@@ -13,7 +13,6 @@ import { inspect } from "./pipeline.js";
 import { dialectOf, normalisePath, PREFIX, ROUTES, type Route, refusal, staysOnRoute } from "./routes.js";
 import type { Dialect } from "./routing/providers.js";
 import type { Router } from "./routing/router.js";
-import { fieldsOf } from "./routing/steering.js";
 import { scanDocument } from "./scan-route.js";
 import type { Services } from "./services.js";
 
@@ -29,8 +28,7 @@ export function trafficApp(services: Services, router: Router, telemetry: Teleme
   function handler({ name, protocol, open }: Pick<Route, "name" | "protocol"> & { open?: true }, serve: Serve) {
     return async ({ env: { incoming, outgoing }, req }: Context<Env>): Promise<Response> => {
       const dialect = dialectOf(req.path, incoming.headers);
-      const spoken = protocol ? guarded(protocol, () => exchange) : ENVELOPES[dialect];
-      const exchange: Exchange = new Exchange(incoming, outgoing, spoken, telemetry.trace(name));
+      const exchange = new Exchange(incoming, outgoing, protocol ?? ENVELOPES[dialect], telemetry.trace(name));
       try {
         refuseUpgrade(exchange);
         if (!open) {
@@ -61,17 +59,6 @@ export function trafficApp(services: Services, router: Router, telemetry: Teleme
   app.get("/healthz", handler({ name: "health", open: true }, reportHealth));
   app.notFound(handler({ name: "refused", open: true }, refuse));
   return app;
-}
-
-/** Checks for steering fields where the body is read, so that it is parsed once. */
-function guarded(protocol: Protocol, exchange: () => Exchange): Protocol {
-  return {
-    ...protocol,
-    read(body) {
-      exchange().refuseSteering(fieldsOf(body.value));
-      return protocol.read(body);
-    },
-  };
 }
 
 function refuse({ request }: Exchange, path: string): never {

@@ -52,7 +52,7 @@ export class Approver {
       output.onSilence(keepAliveMs, () => void output.write(" "));
     }
     const start = performance.now();
-    const ruling = await trace.awaitUpstream(() =>
+    const ruling = await trace.cost.awaitUpstream(() =>
       approvals.hold({
         calls,
         app,
@@ -61,7 +61,7 @@ export class Approver {
         requestId: trace.id,
         waitMs: this.#waitMs,
         expiresMs: policy.approvals.expiresMs,
-        report: (event) => trace.approval(event),
+        report: (event) => trace.gate.approval(event),
       }),
     );
     this.#waitMs -= performance.now() - start;

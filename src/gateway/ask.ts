@@ -18,7 +18,7 @@ export function asker(
   const question = { model, stream: false, turns: [], tools: [], structuredOutput: false, unseenInput: false };
 
   return (system, user) =>
-    trace.awaitUpstream(async () => {
+    trace.cost.awaitUpstream(async () => {
       const body = protocol.ask({ model, system, user });
       const answer = await exchange.upstreamFor(model).send(exchange, { path, body });
       // The upstream's own message is not passed on: it may quote hidden text, and an app may show it to the model.
@@ -28,7 +28,7 @@ export function asker(
       }
       for await (const event of protocol.decode(answer.body, question, { maxBytes: limits.maxReplyBytes })) {
         if (event.kind !== "reply") continue;
-        trace.spent("quarantine", event.reply.usage);
+        trace.cost.spent("quarantine", event.reply.usage);
         return event.reply.choices[0]?.text ?? "";
       }
       throw failure("reported an error");

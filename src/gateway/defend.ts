@@ -33,8 +33,15 @@ export async function screenRequest(
   const { trace } = exchange;
   const screened = await screenOrFail(labelled, policy, services, exchange, ask);
   if (!labelled) return { context: undefined, screened, alerts: NO_ALERTS };
-  const meta = { app: exchange.app, requestId: trace.id };
-  services.decisions.recordHits({ ...meta, policy, context: labelled, screened, traffic: trace.traffic });
+  const { app } = exchange;
+  services.decisions.recordHits({
+    app,
+    requestId: trace.id,
+    policy,
+    context: labelled,
+    screened,
+    traffic: trace.traffic,
+  });
 
   const poisoned = screened.filter((each) => maliciousHits(each).length > 0);
   // A description is no passage, but a poisoned one steers the model all the same.
@@ -47,7 +54,7 @@ export async function screenRequest(
   const sent = poisoned.filter((each) => !isRemembered(each));
   if (sent[0]) exchange.output.stamp("x-firebreak-sentinel", `${action}; texts=${sent.length}`);
   if (sent[0] && action === "block") {
-    services.recorder?.record(labelled.conversation, undefined, meta);
+    services.recorder?.record(labelled.conversation, undefined, { app, requestId: trace.id });
     throw refusal(sent[0]);
   }
   return { context, screened, alerts };
@@ -97,6 +104,7 @@ async function screenOrFail(
 
 /** The URL counts because it may name the upstream or a deployment. */
 export function classifierFor(exchange: Exchange, model: string, policy: Policy, ask: Ask): Opinion | undefined {
+  if (!policy.references.classify) return undefined;
   return classifier(policy, ask, [callerOf(exchange), exchange.request.url, model]);
 }
 

@@ -16,8 +16,8 @@ const CLIENT_LEFT = 499;
 /** One client request and its answer. */
 export class Exchange {
   readonly output: ClientOutput;
-  /** Fires when the client leaves, at any stage. */
-  readonly signal: AbortSignal;
+  /** The client has left, at whatever stage. */
+  abandoned = false;
   /** Once there is one, a stream that has started can end with an error event. */
   writer?: Writer;
   /** The upstream's id for its latest reply. The gateway's own errors carry it too. */
@@ -25,6 +25,7 @@ export class Exchange {
   /** Its part of the gateway's capacity, once it is admitted. */
   share?: Share;
   private admitted?: Admission;
+  private readonly onAbandon: (() => void)[] = [];
   private statusIfCut = CLIENT_LEFT;
 
   constructor(
@@ -33,15 +34,27 @@ export class Exchange {
     readonly protocol: Protocol,
     readonly trace: RequestTrace,
   ) {
-    const controller = new AbortController();
-    this.signal = controller.signal;
     trace.label(request.headers);
     this.output = new ClientOutput(response);
     this.output.stamp("x-firebreak-request-id", trace.id);
-    response.once("close", () => {
-      if (!response.writableFinished) controller.abort();
+    response.on("close", () => {
+      this.abandoned = !response.writableFinished;
+      if (this.abandoned) for (const listener of this.onAbandon) listener();
       trace.closed(response.writableFinished ? response.statusCode : this.statusIfCut);
     });
+  }
+
+  /** Calls `listener` when the client leaves, or at once if it has. */
+  whenAbandoned(listener: () => void): void {
+    if (this.abandoned) listener();
+    else this.onAbandon.push(listener);
+  }
+
+  /** The same as a signal. It is costly to make, so only a long wait asks for one. */
+  get signal(): AbortSignal {
+    const controller = new AbortController();
+    this.whenAbandoned(() => controller.abort());
+    return controller.signal;
   }
 
   admit(admission: Admission): void {
@@ -88,7 +101,7 @@ export class Exchange {
 
   /** Ends the answer with an error, in the best form that is still open. */
   fail(cause: unknown, report?: DecisionReport): void {
-    if (this.signal.aborted) return;
+    if (this.abandoned) return;
     const error = cause instanceof GatewayError ? cause : this.internalError(cause);
     this.trace.failed(error);
     this.statusIfCut = error.status;

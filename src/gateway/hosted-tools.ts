@@ -16,7 +16,7 @@ export function checkHostedTools({ hostedTools = [] }: Conversation, policy: Pol
   const verdicts = refused
     .slice(0, MAX_RECORDED)
     .map((type) => ({ id: decisionId(), decision: refusal(type, policy) }));
-  exchange.trace.decided(verdicts, policy, exchange.app);
+  exchange.trace.gate.decided(verdicts, policy, exchange.app);
   const [first] = verdicts;
   if (!first?.decision.enforced) return;
   exchange.announce("block", { action: "block", id: first.id, rule: RULE });

@@ -43,7 +43,7 @@ export function tryLabel(
 ): Labelled {
   try {
     const context = label(conversation, policy, authorship);
-    trace.labelled(context.foundUntrusted);
+    trace.gate.labelled(context.foundUntrusted);
     return context;
   } catch (error) {
     trace.crashed("label", error);
@@ -57,7 +57,7 @@ export async function judge(choices: readonly Choice[], the: Case): Promise<Batc
   for (const { index, calls } of choices) {
     const decisions = calls.length > 0 ? await decideBatch(calls, the) : [];
     const verdicts = decisions.map((decision) => ({ id: decisionId(), decision }));
-    the.trace.decided(verdicts, the.policy, the.app);
+    the.trace.gate.decided(verdicts, the.policy, the.app);
     batches.push({ choice: index, verdicts });
   }
   return batches;

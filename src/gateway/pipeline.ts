@@ -1,4 +1,5 @@
-import { parseJsonDocument } from "../protocols/json-document.js";
+import type { Conversation } from "../conversation/types.js";
+import { type JsonDocument, KeptDocument, parseJsonDocument } from "../protocols/json-document.js";
 import type { Edit, Reply, Step, Writer } from "../protocols/protocol.js";
 import { asker } from "./ask.js";
 import { assemble } from "./assemble.js";
@@ -11,6 +12,7 @@ import { relayFailure } from "./relay.js";
 import { readBody } from "./request-body.js";
 import { restore } from "./restore.js";
 import { Rounds } from "./rounds.js";
+import { fieldsOf } from "./routing/steering.js";
 import type { Services } from "./services.js";
 
 /**
@@ -26,9 +28,8 @@ export async function inspect(exchange: Exchange, path: string, services: Servic
   const policy = exchange.policy();
 
   const bytes = await readBody(exchange, limits.maxBodyBytes);
-  trace.received();
-  const document = parseJsonDocument(bytes, limits.maxDepth);
-  const request = protocol.read(document);
+  trace.cost.received();
+  const { document, request } = read(bytes, exchange, limits.maxDepth);
   const upstream = exchange.upstreamFor(request.model);
   checkHostedTools(request, policy, exchange);
   const restored = await restore(document, request, upstream.name, exchange, store);
@@ -48,12 +49,12 @@ export async function inspect(exchange: Exchange, path: string, services: Servic
   for (;;) {
     const appended = rounds.past.map((round): Edit => ({ ...round, kind: "append-round" }));
     const body = restored.apply([...prepared.edits, ...appended]);
-    trace.forwarded();
+    trace.cost.forwarded();
     const answer = await upstream.send(exchange, { path, body });
     if (answer.status >= 300) return relayFailure(exchange, answer);
 
     const event = await assemble(answer, { exchange, conversation, writer, limits });
-    trace.assembled(event);
+    trace.cost.assembled(event);
     if (event.kind === "error") return writer.relayError(event.piece);
 
     const outcome = await rounds.conclude(event.reply);
@@ -61,8 +62,18 @@ export async function inspect(exchange: Exchange, path: string, services: Servic
     holding?.discard();
     if (!outcome.report) continue;
     exchange.announce("retry", outcome.report);
-    trace.retried();
+    trace.gate.retried();
   }
+}
+
+function read(
+  bytes: Uint8Array,
+  exchange: Exchange,
+  maxDepth: number,
+): { document: JsonDocument; request: Conversation } {
+  const document = parseJsonDocument(bytes, maxDepth);
+  exchange.refuseSteering(fieldsOf(document.value));
+  return { document: new KeptDocument(document), request: exchange.protocol.read(document) };
 }
 
 async function finish(

@@ -44,7 +44,7 @@ export async function prepare(
   const { trace, app } = exchange;
   if (policy.references.hide === "none" || policy.mode === "monitor") {
     const screening = await screenRequest(tryLabel(conversation, policy, trace), policy, services, exchange, ask);
-    return { ...screening, edits: defensiveEdits(screening, app) };
+    return { context: screening.context, alerts: screening.alerts, edits: defensiveEdits(screening, app) };
   }
 
   const ledger = new Ledger(services.store, callerOf(exchange), systemPrint(conversation));
@@ -67,7 +67,7 @@ export async function prepare(
     ledger,
     ask,
     maxLength: services.limits.maxReplyBytes,
-    report: (event) => trace.reference(event),
+    report: (event) => trace.gate.reference(event),
   });
   // A stream is expanded before its record can be written.
   if (conversation.stream && references.hidesText) await ledger.probe();
@@ -82,7 +82,9 @@ export function answerFilter({ context, hiding }: Prepared, { trace }: Exchange)
   if (context?.policy.answers.images !== "defuse" || !(context.untrusted || references?.hidesText)) return expand;
 
   const hidden = references?.hidesText ? { answers: [], expansions: new Map() } : undefined;
-  const guard = imageGuard({ ...context, hidden }, (host) => trace.imageFound(host, context.policy));
+  const guard = imageGuard(hidden ? { ...context, hidden } : context, (host) =>
+    trace.gate.imageFound(host, context.policy),
+  );
   if (!expand) return guard;
   return () => {
     const [first, second] = [expand(), guard()];

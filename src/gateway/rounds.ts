@@ -62,12 +62,12 @@ export class Rounds {
       if (outcome.kind === "refuse") return outcome;
       if (outcome.kind === "continue") {
         this.past.push({ kind: "round", reply, results: outcome.results });
-        if (own) exchange.trace.spent("planner", reply.usage);
+        if (own) exchange.trace.cost.spent("planner", reply.usage);
         return outcome;
       }
       await this.#record(reply, outcome.ending, expanded);
-      released = !exchange.signal.aborted;
-      return { kind: "release", ending: { ...outcome.ending, arguments: expanded?.arguments } };
+      released = !exchange.abandoned;
+      return expanded ? { kind: "release", ending: { ...outcome.ending, arguments: expanded.arguments } } : outcome;
     } finally {
       if (released) judged.grant?.confirm();
       else await judged.grant?.giveBack();
@@ -82,11 +82,11 @@ export class Rounds {
     const context = this.#context && expanded ? { ...this.#context, hidden: expanded.hidden } : this.#context;
     const decided = await judge(choices, { context, alerts, policy, app, trace });
 
-    const meta = { app, requestId: trace.id };
-    services.recorder?.record(restored.conversation, { choices, unseenInput: reply.unseenInput }, meta);
+    const { id: requestId, traffic } = trace;
+    services.recorder?.record(restored.conversation, { choices, unseenInput: reply.unseenInput }, { app, requestId });
     for (const [position, { calls }] of choices.entries()) {
       const verdicts = decided[position]?.verdicts ?? [];
-      services.decisions.record({ ...meta, policy, context, alerts, calls, verdicts, traffic: trace.traffic });
+      services.decisions.record({ app, requestId, traffic, policy, context, alerts, calls, verdicts });
     }
 
     const { batches, grant } = await this.#approver.approve(choices, decided);
@@ -102,7 +102,7 @@ export class Rounds {
       for (const call of calls) {
         const variables = ids.get(call);
         const event = blocked ? "content_blocked" : "content_expanded";
-        if (variables) this.setting.exchange.trace.reference({ event, variables, tool: call.name });
+        if (variables) this.setting.exchange.trace.gate.reference({ event, variables, tool: call.name });
       }
     }
   }

@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
 import { GatewayError } from "../errors.js";
 import { wildcard } from "../policy/wildcard.js";
 import { connectTo, type Proxies } from "./connection.js";
-import { chunksOf, decompress } from "./encoding.js";
+import { decompress } from "./encoding.js";
 import type { Exchange } from "./exchange.js";
 import { type HeaderMap, headersToClient, headersToUpstream } from "./headers.js";
 import type { Limits } from "./limits.js";
 import { setCredentials, withoutKeys } from "./routing/credentials.js";
 import type { UpstreamSettings } from "./routing/settings.js";
+import { UpstreamCall } from "./upstream-call.js";
 
 export interface UpstreamRequest {
   /** Below the base URL, as the allow-list matched it. */
@@ -28,7 +29,6 @@ export interface UpstreamReply {
 }
 
 const TIMEOUTS = new Set(["UND_ERR_HEADERS_TIMEOUT", "UND_ERR_BODY_TIMEOUT"]);
-const DRAIN_MS = 250;
 
 export class Upstream {
   readonly name: string;
@@ -56,13 +56,14 @@ export class Upstream {
   }
 
   async send(exchange: Exchange, request: UpstreamRequest): Promise<UpstreamReply> {
-    const { statusCode: status, headers, body } = await this.dispatch(exchange, request);
+    const call = this.dispatch(exchange, request);
+    const { status, headers } = await call.head();
     exchange.upstreamRequestId = headers["x-request-id"];
     exchange.trace.upstreamAnswered(status);
     const redirects = status >= 300 && status < 400 && status !== 304;
-    const decoded = redirects ? undefined : decompress(body, headers);
-    if (decoded) return { status, headers: headersToClient(headers), body: this.read(body, decoded) };
-    release(body);
+    const body = redirects ? undefined : this.bodyOf(call, headers);
+    if (body) return { status, headers: headersToClient(headers), body };
+    call.release();
     throw new GatewayError(
       "upstream_invalid_reply",
       redirects
@@ -75,27 +76,25 @@ export class Upstream {
     return this.dispatcher.destroy();
   }
 
-  private async dispatch(
-    exchange: Exchange,
-    { path, body, multipart }: UpstreamRequest,
-  ): Promise<Dispatcher.ResponseData> {
+  private dispatch(exchange: Exchange, { path, body, multipart }: UpstreamRequest): UpstreamCall {
     const headers = this.headersFor(exchange);
     // curl labels JSON as a form, and an upstream that believed it would find fields that were never checked.
     if (!multipart && /form/i.test(String(headers["content-type"]))) headers["content-type"] = "application/json";
-    try {
-      return await this.dispatcher.request({
+    const call = new UpstreamCall((cause, answered) => this.explain(cause, answered));
+    exchange.whenAbandoned(() => call.abort());
+    this.dispatcher.dispatch(
+      {
         origin: this.settings.url.origin,
         method: exchange.request.method ?? "GET",
         path: this.target(exchange, path),
         headers,
         body,
-        signal: exchange.signal,
         headersTimeout: this.limits.upstreamTimeoutMs,
         bodyTimeout: this.limits.upstreamTimeoutMs,
-      });
-    } catch (error) {
-      throw this.explain(error, "upstream_unreachable", "Firebreak got no answer from its upstream");
-    }
+      },
+      call,
+    );
+    return call;
   }
 
   private target({ admission: { address, app }, query }: Exchange, path: string): string {
@@ -121,11 +120,19 @@ export class Upstream {
     return headers;
   }
 
-  private async *read(body: Readable, decoded: Readable): AsyncIterable<Uint8Array> {
-    const maxBytes = decoded === body ? Number.POSITIVE_INFINITY : this.limits.maxReplyBytes;
+  /** Undefined when the encoding is unknown. */
+  private bodyOf(call: UpstreamCall, headers: HeaderMap): AsyncIterable<Uint8Array> | undefined {
+    if (headers["content-encoding"] === undefined) return call;
+    const source = Readable.from(call, { objectMode: false });
+    const decoded = decompress(source, headers);
+    return decoded === source ? call : decoded && this.capped(call, decoded);
+  }
+
+  private async *capped(call: UpstreamCall, decoded: Readable): AsyncIterable<Uint8Array> {
+    const maxBytes = this.limits.maxReplyBytes;
     let size = 0;
     try {
-      for await (const chunk of chunksOf(decoded)) {
+      for await (const chunk of decoded) {
         size += chunk.length;
         if (size > maxBytes) {
           const message = `The upstream's reply decompresses to over ${maxBytes} bytes. Raise --max-reply-mb.`;
@@ -134,31 +141,23 @@ export class Upstream {
         yield chunk;
       }
     } catch (error) {
-      throw this.explain(error, "upstream_truncated", "The upstream's reply broke off");
+      throw this.explain(error, true);
     } finally {
-      if (decoded !== body) {
-        body.unpipe();
-        decoded.destroy();
-      }
-      release(body);
+      call.release();
     }
   }
 
   /** Gives the system's code but not its message, which names internal addresses. */
-  private explain(cause: unknown, code: "upstream_unreachable" | "upstream_truncated", what: string): GatewayError {
+  private explain(cause: unknown, answered: boolean): GatewayError {
     if (cause instanceof GatewayError) return cause;
     const reason = String((cause as NodeJS.ErrnoException).code ?? "no reason given");
-    if (!TIMEOUTS.has(reason)) return new GatewayError(code, `${what} (${reason}).`, { cause });
+    if (!TIMEOUTS.has(reason)) {
+      return answered
+        ? new GatewayError("upstream_truncated", `The upstream's reply broke off (${reason}).`, { cause })
+        : new GatewayError("upstream_unreachable", `Firebreak got no answer from its upstream (${reason}).`, { cause });
+    }
     const seconds = this.limits.upstreamTimeoutMs / 1000;
     const message = `The upstream was silent for ${seconds} s. If it needs longer, raise --upstream-timeout.`;
     return new GatewayError("upstream_timeout", message, { cause });
   }
-}
-
-/** A body that is about to end gets a moment to do so, which keeps its connection for the next request. */
-function release(body: Readable): void {
-  if (body.destroyed || body.readableEnded) return;
-  const timer = setTimeout(() => body.destroy(), DRAIN_MS);
-  const settled = (): void => clearTimeout(timer);
-  body.on("error", settled).once("close", settled).resume();
 }

@@ -1,4 +1,5 @@
 import { GatewayError } from "../errors.js";
+import { closingQuote, unquote } from "./json-text.js";
 
 /** A JSON body that every parser reads the same way. */
 export interface JsonDocument {
@@ -9,7 +10,6 @@ export interface JsonDocument {
 
 const QUOTE = 0x22;
 const COLON = 0x3a;
-const BACKSLASH = 0x5c;
 const OPEN_ARRAY = 0x5b;
 const CLOSE_ARRAY = 0x5d;
 const OPEN_OBJECT = 0x7b;
@@ -31,11 +31,29 @@ export function parseJsonDocument(bytes: Uint8Array, maxDepth: number): JsonDocu
   return { bytes, text, value: parseJson(text, maxDepth) };
 }
 
+/** For a document that is kept while its reply streams. Only an edit needs the text, and then decodes it again. */
+export class KeptDocument implements JsonDocument {
+  readonly bytes: Uint8Array;
+  readonly value: unknown;
+
+  constructor({ bytes, value }: JsonDocument) {
+    this.bytes = bytes;
+    this.value = value;
+  }
+
+  get text(): string {
+    return utf8.decode(this.bytes);
+  }
+}
+
 /** The same checks, for text that is already decoded. */
 export function parseJson(text: string, maxDepth: number): unknown {
   // The scan goes first, so that a tower of brackets is refused before it is built.
-  scan(text, maxDepth);
-  return parse(text);
+  const written = scan(text, maxDepth);
+  const value = parse(text);
+  // Of two equal keys the parser keeps one. To count is much cheaper than to keep a set for each object.
+  if (countKeys(value) !== written) throw duplicateKey(text);
+  return value;
 }
 
 function parse(text: string): unknown {
@@ -47,10 +65,10 @@ function parse(text: string): unknown {
   }
 }
 
-/** Checks depth and keys only. It ends on any text, and leaves the grammar to `JSON.parse`. */
-function scan(text: string, maxDepth: number): void {
-  const outer: (Set<string> | undefined)[] = [];
-  let keys: Set<string> | undefined;
+/** Checks depth and the length of keys, and counts the keys. It ends on any text, and leaves the grammar to `JSON.parse`. */
+function scan(text: string, maxDepth: number): number {
+  let depth = 0;
+  let keys = 0;
   let open = 0;
   let close = 0;
   for (let at = 0; at < text.length; at++) {
@@ -61,50 +79,58 @@ function scan(text: string, maxDepth: number): void {
         at = close;
         break;
       case COLON:
-        // Without a fresh string before it, the colon is a syntax error.
-        if (close === 0) return;
-        keys ??= new Set();
-        addKey(keys, text.slice(open + 1, close), open);
-        close = 0;
+        if (close - open > MAX_KEY_LENGTH) checkKeyLength(text.slice(open, close + 1), open);
+        open = close;
+        keys++;
         break;
       case OPEN_ARRAY:
       case OPEN_OBJECT:
-        if (outer.push(keys) > maxDepth) {
+        if (++depth > maxDepth) {
           throw new GatewayError("nesting_too_deep", `The body nests deeper than the limit of ${maxDepth} levels.`);
         }
-        keys = undefined;
         break;
       case CLOSE_ARRAY:
       case CLOSE_OBJECT:
-        keys = outer.pop();
+        depth--;
     }
   }
+  return keys;
 }
 
-function closingQuote(text: string, open: number): number {
-  for (let at = text.indexOf('"', open + 1); at !== -1; at = text.indexOf('"', at + 1)) {
-    let backslashes = 0;
-    while (text.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-  return text.length;
+function checkKeyLength(json: string, offset: number): void {
+  if (String(parse(json)).length <= MAX_KEY_LENGTH) return;
+  throw new GatewayError("invalid_json", `The key at character ${offset} is longer than ${MAX_KEY_LENGTH} characters.`);
 }
 
-function addKey(keys: Set<string>, spelling: string, offset: number): void {
-  const key = spelling.includes("\\") ? String(parse(`"${spelling}"`)) : spelling;
-  if (key.length > MAX_KEY_LENGTH) {
-    throw new GatewayError(
-      "invalid_json",
-      `The key at character ${offset} is longer than ${MAX_KEY_LENGTH} characters.`,
-    );
+function countKeys(value: unknown): number {
+  if (typeof value !== "object" || value === null) return 0;
+  let count = 0;
+  if (Array.isArray(value)) for (const item of value) count += countKeys(item);
+  else for (const key in value) count += 1 + countKeys((value as Record<string, unknown>)[key]);
+  return count;
+}
+
+function duplicateKey(text: string): GatewayError {
+  const outer: Set<string>[] = [];
+  let spelling = "";
+  let open = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === OPEN_OBJECT) outer.push(new Set());
+    else if (code === CLOSE_OBJECT) outer.pop();
+    else if (code === QUOTE) {
+      open = at;
+      at = closingQuote(text, at);
+      spelling = text.slice(open + 1, at);
+    } else if (code === COLON) {
+      if (outer.at(-1)?.has(unquote(spelling))) break;
+      outer.at(-1)?.add(unquote(spelling));
+    }
   }
-  if (keys.has(key)) {
-    throw new GatewayError(
-      "duplicate_key",
-      `The key ${quoteBriefly(key)} appears twice in one object (character ${offset}). Send it once.`,
-    );
-  }
-  keys.add(key);
+  return new GatewayError(
+    "duplicate_key",
+    `The key ${quoteBriefly(unquote(spelling))} appears twice in one object (character ${open}). Send it once.`,
+  );
 }
 
 /** Shows a name from traffic in an error message. */

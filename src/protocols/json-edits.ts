@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import type { JsonPath } from "../conversation/types.js";
+import { type JsonNode, outline } from "./json-tree.js";
 
 /** Every path addresses the original text, whatever the other edits do. `json` is JSON text. */
 export type JsonEdit =
@@ -39,34 +39,33 @@ export function objectJson(members: Iterable<readonly [string, string]>): string
  * It is parsed at most once, and only when needed.
  */
 export class JsonSource {
-  #tree: Node | undefined;
+  #tree: JsonNode | undefined;
 
   constructor(readonly text: string) {}
 
   /** The text of the value at `path`, which must exist. */
   at(path: JsonPath): string {
-    const node = findNodeAtLocation(this.#root(), [...path]);
+    const node = find(this.#root(), path);
     assert(node, "no JSON value at this path");
-    return this.text.slice(node.offset, endOf(node));
+    return this.text.slice(node.start, node.end);
   }
 
   /** The keys of the object at `path`, each with the text of its value. */
   membersAt(path: JsonPath): Map<string, string> {
-    const node = findNodeAtLocation(this.#root(), [...path]);
-    assert(node?.type === "object", "no JSON object at this path");
-    const members = (node.children ?? []).map(memberOf);
-    return new Map(members.map(({ step, value }) => [String(step), this.text.slice(value.offset, endOf(value))]));
+    const node = find(this.#root(), path);
+    assert(node?.children && this.text[node.start] === "{", "no JSON object at this path");
+    return new Map(node.children.map(({ key = "", start, end }) => [key, this.text.slice(start, end)]));
   }
 
   /** The text after `edits`. All that they do not touch is kept, character for character. */
   edit(edits: readonly JsonEdit[]): string {
     if (edits.length === 0) return this.text;
     const root = this.#root();
-    return this.text.slice(0, root.offset) + render(this.text, root, planOf(edits)) + this.text.slice(endOf(root));
+    return this.text.slice(0, root.start) + render(this.text, root, planOf(edits)) + this.text.slice(root.end);
   }
 
-  #root(): Node {
-    this.#tree ??= parseTree(this.text);
+  #root(): JsonNode {
+    this.#tree ??= outline(this.text);
     assert(this.#tree, "the text is not JSON");
     return this.#tree;
   }
@@ -88,34 +87,34 @@ function planOf(edits: readonly JsonEdit[]): Plan {
   return root;
 }
 
-function render(text: string, node: Node, plan: Plan | undefined): string {
+function render(text: string, node: JsonNode, plan: Plan | undefined): string {
   if (plan?.replacement !== undefined) return plan.replacement;
-  if (!plan?.members.size) return text.slice(node.offset, endOf(node));
+  if (!plan?.members.size) return text.slice(node.start, node.end);
   assert(node.children, "an edit's path goes through a value that has no members");
 
   const pending = new Map(plan.members);
   const slots: string[] = [];
-  const close = endOf(node) - 1;
-  let start = node.offset + 1;
-  for (const [position, child] of node.children.entries()) {
-    const { step, value } = memberOf(child, position);
-    const end = position === node.children.length - 1 ? close : text.indexOf(",", endOf(value));
+  const close = node.end - 1;
+  let start = node.start + 1;
+  for (const [position, value] of node.children.entries()) {
+    const step = value.key ?? position;
+    const end = position === node.children.length - 1 ? close : text.indexOf(",", value.end);
     const own = pending.get(step);
     pending.delete(step);
     if (own?.insertedBefore.length) slots.push(own.insertedBefore.join(","));
     if (!own?.removed) {
-      slots.push(text.slice(start, value.offset) + render(text, value, own) + text.slice(endOf(value), end));
+      slots.push(text.slice(start, value.start) + render(text, value, own) + text.slice(value.end, end));
     }
     start = end + 1;
   }
   for (const [step, own] of pending) {
-    if (!own.removed) slots.push(newMember(node, step, own));
+    if (!own.removed) slots.push(newMember(text, node, step, own));
   }
-  return `${text[node.offset]}${slots.join(",")}${text[close]}`;
+  return `${text[node.start]}${slots.join(",")}${text[close]}`;
 }
 
-function newMember(parent: Node, step: Step, plan: Plan): string {
-  if (parent.type === "array") {
+function newMember(text: string, parent: JsonNode, step: Step, plan: Plan): string {
+  if (text[parent.start] === "[") {
     assert(step === parent.children?.length && plan.insertedBefore.length > 0, "an edit's index is out of range");
     return plan.insertedBefore.join(",");
   }
@@ -123,11 +122,12 @@ function newMember(parent: Node, step: Step, plan: Plan): string {
   return `${JSON.stringify(step)}:${plan.replacement}`;
 }
 
-function memberOf(child: Node, position: number): { step: Step; value: Node } {
-  const [key, value] = child.type === "property" ? (child.children ?? []) : [];
-  return key && value ? { step: String(key.value), value } : { step: position, value: child };
-}
-
-function endOf(node: Node): number {
-  return node.offset + node.length;
+function find(root: JsonNode, path: JsonPath): JsonNode | undefined {
+  let node: JsonNode | undefined = root;
+  for (const step of path) {
+    const children: JsonNode[] = node?.children ?? [];
+    node = typeof step === "string" ? children.find(({ key }) => key === step) : children[step];
+    if (typeof step === "number" && node?.key !== undefined) return undefined;
+  }
+  return node;
 }

@@ -30,7 +30,7 @@ export async function readBounded(body: AsyncIterable<Uint8Array>, maxBytes: num
     if (size > maxBytes) throw replyTooLarge(maxBytes);
     reads.push(bytes);
   }
-  return Buffer.concat(reads, size);
+  return reads.length === 1 && reads[0] ? reads[0] : Buffer.concat(reads, size);
 }
 
 /** Tells a JSON object from an event stream by its first byte, since content types are often wrong. */

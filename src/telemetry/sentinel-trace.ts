@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
 import type { LRUCache } from "lru-cache";
-import type { Logger } from "pino";
 import { GatewayError } from "../errors.js";
 import { inert } from "../gate/inert.js";
 import type { Policy } from "../policy/policy.js";
@@ -8,8 +7,8 @@ import { JudgeError } from "../sentinel/judge/error.js";
 import type { Reading } from "../sentinel/sentinel.js";
 import type { Hit } from "../sentinel/types.js";
 import type { Metrics } from "./metrics.js";
-import { outcomeOfMaliciousText, type RequestOutcome } from "./outcome.js";
-import type { Traffic } from "./traffic-label.js";
+import { outcomeOfMaliciousText } from "./outcome.js";
+import type { TracedRequest } from "./traced-request.js";
 
 /** `gate` is the closer reading of what a pending call drew on. */
 type Stage = "request" | "gate" | "api";
@@ -23,14 +22,6 @@ interface Scanned extends Reading {
   readonly passage?: { readonly turn: { readonly index: number } };
 }
 
-interface Request {
-  readonly id: string;
-  readonly app: string;
-  readonly traffic: Traffic;
-  readonly logger: Logger;
-  met(outcome: RequestOutcome): void;
-}
-
 /** A page of a thousand hits must not become a thousand log lines. */
 const MAX_LINES = 20;
 
@@ -39,9 +30,8 @@ export class SentinelTrace {
   private lines = 0;
 
   constructor(
-    private readonly request: Request,
+    private readonly request: TracedRequest,
     private readonly metrics: Metrics,
-
     /** Hashes of the hits on record. Clients send their whole history on every turn. */
     private readonly recorded: LRUCache<string, true>,
     private readonly crashed: (cause: unknown) => void,
@@ -50,9 +40,9 @@ export class SentinelTrace {
   /** Runs a scan. If it fails, this throws a `GatewayError`. */
   async record<Text extends Scanned>(stage: Stage, policy: Policy, scan: () => Promise<Text[]>): Promise<Text[]> {
     const { traffic } = this.request;
-    const stop = this.metrics.scanTime.startTimer({ traffic });
+    const start = performance.now();
     const texts = await scan().catch((cause: unknown) => this.fail(cause));
-    if (texts.length > 0) stop();
+    if (texts.length > 0) this.metrics.scanTime.observe({ traffic }, (performance.now() - start) / 1000);
     for (const text of texts) {
       if (text.fresh) this.metrics.scores.observe({ traffic }, text.score);
       if (text.judgeFailed) this.metrics.scanFailures.inc({ reason: "judge" });

@@ -38,8 +38,8 @@ export function fieldsOf(value: unknown): Field[] {
 /** Refused rather than removed: the app would believe that it got the provider which it asked for. */
 export function refuseSteering(body: readonly Field[], query: string, modelsAreMapped: boolean): void {
   const routed = body.findIndex(([name]) => name === "model");
-  const names = [...namesIn(body.filter((_, index) => index !== routed)), ...new URLSearchParams(query).keys()];
-  for (const name of names) {
+  const names = namesIn(body.filter((_, index) => index !== routed));
+  for (const name of query ? [...names, ...new URLSearchParams(query).keys()] : names) {
     // Servers written in Go match JSON keys in any letter case.
     const folded = name.toLowerCase();
     if (!PICKS_ADDRESS.has(folded) && !(modelsAreMapped && PICKS_MODEL.has(folded))) continue;

@@ -107,7 +107,15 @@ function scopedId({ index, id }: Fragment): string {
 }
 
 function newDraft(): Draft {
-  return { name: "", arguments: "", entry: new Map(), payload: new Map() };
+  return {
+    form: undefined,
+    id: undefined,
+    type: undefined,
+    name: "",
+    arguments: "",
+    entry: new Map(),
+    payload: new Map(),
+  };
 }
 
 function extend(draft: Draft, fragment: Fragment): Draft {

@@ -19,7 +19,8 @@ export function readCompletion(bytes: Uint8Array): Completion {
   // SDKs ignore an error under HTTP 200 and use the choices beside it, so those are judged all the same.
   if (body.error && isBlank(body.choices)) return { kind: "error", json: document.text };
   if (!Array.isArray(body.choices)) throw shapeError(["choices"], "must be an array");
-  return { kind: "reply", reply: { ...readChoices(body.choices, document), usage: readUsage(body.usage) } };
+  const { choices, raw } = readChoices(body.choices, document);
+  return { kind: "reply", reply: { choices, raw, usage: readUsage(body.usage) } };
 }
 
 /** A choice goes by its position, as it does for clients, whatever its own `index` says. */

@@ -35,7 +35,8 @@ export function readFragments(message: JsonObject, path: JsonPath, source: JsonS
   fragments.push({
     form: "legacy",
     path: legacyPath,
-    ...readPayload(legacy, legacyPath, "arguments", source),
+    name: optionalString(legacy, "name", legacyPath) ?? "",
+    arguments: readArguments(legacy, legacyPath, "arguments", source),
     opaque: () => ({ entry: new Map(), payload: otherMembers(legacy, legacyPath, ["name", "arguments"], source) }),
   });
   return fragments;
@@ -79,7 +80,8 @@ function readEntry(value: unknown, path: JsonPath, source: JsonSource): Fragment
     index,
     id,
     type,
-    ...readPayload(payload, payloadPath, key, source),
+    name: optionalString(payload, "name", payloadPath) ?? "",
+    arguments: readArguments(payload, payloadPath, key, source),
     opaque: () => ({ entry: others(), payload: otherMembers(payload, payloadPath, ["name", key], source) }),
   };
 }
@@ -92,18 +94,10 @@ function formOf(entry: JsonObject, type: string | undefined, path: JsonPath): "f
   return isCustom ? "custom" : undefined;
 }
 
-function readPayload(
-  payload: JsonObject,
-  path: JsonPath,
-  key: string,
-  source: JsonSource,
-): Pick<Fragment, "name" | "arguments"> {
+function readArguments(payload: JsonObject, path: JsonPath, key: string, source: JsonSource): string {
   const value = payload[key] ?? "";
-  return {
-    name: optionalString(payload, "name", path) ?? "",
-    // Some servers send an object. Its own text keeps the big integers that parsing has rounded.
-    arguments: typeof value === "string" ? value : source.at([...path, key]),
-  };
+  // Some servers send an object. Its own text keeps the big integers that parsing has rounded.
+  return typeof value === "string" ? value : source.at([...path, key]);
 }
 
 function otherMembers(

@@ -1,4 +1,12 @@
-import type { Conversation, JsonPath, ResultTurn, ToolCall, ToolDefinition, Turn } from "../../conversation/types.js";
+import type {
+  Conversation,
+  JsonPath,
+  ResultTurn,
+  TextPart,
+  ToolCall,
+  ToolDefinition,
+  Turn,
+} from "../../conversation/types.js";
 import { CallLedger } from "../call-ledger.js";
 import type { JsonDocument } from "../json-document.js";
 import { JsonSource } from "../json-edits.js";
@@ -53,13 +61,9 @@ function readTurns(messages: readonly unknown[], source: JsonSource): { turns: T
           calls: recordCalls(readFragments(message, path, source), index, ledger),
         };
       case "tool":
-        return {
-          index,
-          parts,
-          ...result(message, ledger.answer(idKey(optionalString(message, "tool_call_id", path)))),
-        };
+        return result(message, index, parts, ledger.answer(idKey(optionalString(message, "tool_call_id", path))));
       case "function":
-        return { index, parts, ...result(message, ledger.answer(legacyKey(optionalString(message, "name", path)))) };
+        return result(message, index, parts, ledger.answer(legacyKey(optionalString(message, "name", path))));
       default:
         throw shapeError([...path, "role"], "must be system, developer, user, assistant, tool or function");
     }
@@ -67,10 +71,10 @@ function readTurns(messages: readonly unknown[], source: JsonSource): { turns: T
   return { turns, unreadable };
 }
 
-function result(message: JsonObject, call: ToolCall | undefined): Pick<ResultTurn, "role" | "call" | "opaque"> {
+function result(message: JsonObject, index: number, parts: TextPart[], call: ToolCall | undefined): ResultTurn {
   // The model reads the name too, and only its own call's name is known not to be a third party's text.
   const misnamed = !isBlank(message.name) && message.name !== call?.name;
-  return { role: "tool", call, opaque: misnamed || isOpaque(message) || undefined };
+  return { role: "tool", index, parts, call, opaque: misnamed || isOpaque(message) || undefined };
 }
 
 function idKey(id = ""): string {

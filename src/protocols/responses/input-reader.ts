@@ -70,14 +70,14 @@ export class InputReader {
   #message(item: JsonObject, path: JsonPath, place: Place): void {
     const role = item.role === "developer" ? "system" : item.role;
     if (role === "assistant") {
-      this.turns.push({ ...place, role, parts: readTexts(item, ["content"], path).parts, calls: [] });
+      this.turns.push({ role, parts: readTexts(item, ["content"], path).parts, calls: [], ...place });
       return;
     }
     if (role !== "system" && role !== "user") {
       throw shapeError([...path, "role"], "must be system, developer, user or assistant");
     }
     if (role === "user") this.#userMessages++;
-    this.turns.push({ ...place, role, ...this.#texts(item, ["content"], path, isReferenced(place)) });
+    this.turns.push({ role, ...this.#texts(item, ["content"], path, isReferenced(place)), ...place });
   }
 
   #action(item: JsonObject, path: JsonPath, place: Place): void {
@@ -87,7 +87,7 @@ export class InputReader {
   }
 
   #call(call: ToolCall, place: Place): void {
-    this.turns.push({ ...place, role: "assistant", parts: [], calls: [call] });
+    this.turns.push({ role: "assistant", parts: [], calls: [call], ...place });
     if (call.id) this.#ledger.record(call.id, call, this.#userMessages);
   }
 
@@ -96,7 +96,7 @@ export class InputReader {
     const id = optionalString(item, "call_id", path) ?? optionalString(item, "id", path);
     const call = this.#ledger.answer(id);
     const isHeld = isReferenced(place) || this.#ranAtProvider.has(call);
-    this.turns.push({ ...place, role: "tool", ...this.#texts(item, ["output"], path, isHeld), call });
+    this.turns.push({ role: "tool", ...this.#texts(item, ["output"], path, isHeld), call, ...place });
   }
 
   #hosted(item: JsonObject, type: string, path: JsonPath, place: Place): void {
@@ -106,7 +106,7 @@ export class InputReader {
     const texts = this.#texts(item, HOSTED_RESULT_KEYS, path, true);
     // A search lists at most extracts of the pages that the model read.
     this.unseen ||= texts.parts.length === 0 || type === "web_search_call";
-    this.turns.push({ ...place, role: "tool", ...texts, call });
+    this.turns.push({ role: "tool", ...texts, call, ...place });
   }
 
   /** An approved call is already in the history, as its approval request, and must not count twice. */
