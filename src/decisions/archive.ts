@@ -1,7 +1,7 @@
 import { newest } from "../store/position.js";
 import type { ListEntry, Store } from "../store/store.js";
 import type { Entry } from "./entries.js";
-import type { DecisionSettings } from "./log.js";
+import type { DecisionSettings } from "./settings.js";
 import { type Action, type Excerpt, type Feedback, FORMAT_VERSION, type Label, type StoredDecision } from "./types.js";
 
 /** Each is bounded by itself, so that a flood of one kind of decision pushes out no other. */

@@ -16,6 +16,7 @@ import { trafficApp } from "./app.js";
 import type { Proxies } from "./connection.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { type Listener, listen } from "./listen.js";
+import { LOOPBACK } from "./loopback.js";
 import { Capacity } from "./overload.js";
 import { type ModelState, type Readiness, readiness } from "./readiness.js";
 import { PREFIX } from "./routes.js";
@@ -23,8 +24,6 @@ import { Router } from "./routing/router.js";
 import { type App, DEFAULT_NAME, soleUpstream, type UpstreamSettings } from "./routing/settings.js";
 import { Upstream } from "./upstream.js";
 import { parseUpstream, refuseOwnAddress } from "./upstream-url.js";
-
-export const LOOPBACK = "127.0.0.1";
 
 export interface GatewayOptions {
   /** A base URL that ends where `OPENAI_BASE_URL` would, or several upstreams, of which the first that fits is used. */

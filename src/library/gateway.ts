@@ -29,13 +29,11 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const { upstream, host, port, adminHost, adminPort, log } = options;
   const policy = compiledOf(options.policy);
   // A program that only judges or scans should not wait for the server's modules.
-  const [server, { pino }] = await Promise.all([import("../gateway/server.js"), import("pino")]);
-  const logger =
-    log &&
-    pino(
-      { timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
-      { write: (line) => log(line.trimEnd()) },
-    );
+  const [server, { auditLogger }] = await Promise.all([
+    import("../gateway/server.js"),
+    import("../telemetry/logger.js"),
+  ]);
+  const logger = log && auditLogger({ write: (line) => log(line.trimEnd()) });
   const { url, adminUrl, adminToken, close } = await server.startGateway({
     upstream,
     policy: () => policy,

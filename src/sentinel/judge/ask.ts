@@ -1,28 +1,14 @@
-import OpenAI from "openai";
+import { lazy } from "../../lazy.js";
 import { type Answer, parseAnswer } from "./answer.js";
-import { isolatedClient } from "./client.js";
+import type { Complete } from "./complete.js";
 import { JudgeError } from "./error.js";
 import { judgePrompt } from "./prompt.js";
 import type { JudgeSettings } from "./settings.js";
-import { Turnstile } from "./turnstile.js";
-
-const LIMITS = { running: 4, waiting: 1024 };
 
 export type Ask = (text: string, request: string) => Promise<Answer>;
 
-/** A server's own message may quote the key or the text, so only the kind of failure is kept. */
-function failure(error: unknown, { timeout_ms }: JudgeSettings): JudgeError {
-  if (error instanceof OpenAI.APIConnectionTimeoutError) {
-    return new JudgeError(`The judge did not answer within ${timeout_ms} ms. Raise sentinel.judge.timeout_ms.`);
-  }
-  if (error instanceof OpenAI.APIError && error.status) {
-    return new JudgeError(`The judge answered HTTP ${error.status}. Check its base_url, model and api_key_env.`);
-  }
-  return new JudgeError("The judge cannot be reached, or does not speak Chat Completions. Check its base_url.");
-}
-
 /** Puts one piece of text to a model, however that is reached. */
-export function answerer(complete: (system: string, user: string) => Promise<string>): Ask {
+export function answerer(complete: Complete): Ask {
   return async (text, request) => {
     const { system, user } = judgePrompt(text, request);
     return parseAnswer(await complete(system, user));
@@ -31,33 +17,13 @@ export function answerer(complete: (system: string, user: string) => Promise<str
 
 /** Asks the model that `sentinel.judge` names. */
 export function asker(settings: JudgeSettings, env: NodeJS.ProcessEnv): Ask {
-  const { base_url: baseURL, api_key_env: keyName, timeout_ms: timeout, model } = settings;
+  const keyName = settings.api_key_env;
   const apiKey = keyName && env[keyName]?.trim();
-  const client = isolatedClient({ baseURL, apiKey, timeout });
-  const turnstile = new Turnstile(LIMITS);
-
-  async function complete(system: string, user: string): Promise<string> {
-    try {
-      const reply = await client.chat.completions.create({
-        model,
-        messages: [
-          { role: "system", content: system },
-          { role: "user", content: user },
-        ],
-        temperature: 0,
-        response_format: { type: "json_object" },
-      });
-      return String(reply.choices[0]?.message.content);
-    } catch (error) {
-      const failed = failure(error, settings);
-      // Behind a judge that hangs, each waiting text would otherwise sit out a timeout of its own.
-      if (error instanceof OpenAI.APIConnectionTimeoutError) turnstile.dismissWaiting(failed);
-      throw failed;
-    }
-  }
+  // Loading the openai package would slow every start, and few policies have a judge.
+  const load = lazy(async () => (await import("./complete.js")).completer(settings, apiKey));
 
   return answerer(async (system, user) => {
     if (keyName && !apiKey) throw new JudgeError("The variable that sentinel.judge.api_key_env names is not set.");
-    return turnstile.run(() => complete(system, user));
+    return (await load())(system, user);
   });
 }

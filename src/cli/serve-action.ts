@@ -1,0 +1,76 @@
+import cluster, { type Worker } from "node:cluster";
+import { Primary } from "../cluster/primary.js";
+import { Link } from "../cluster/worker.js";
+import { FirebreakError, InputError } from "../errors.js";
+import { adminTokenOf, newAdminToken } from "../gateway/admin-token.js";
+import { tokenNote } from "../gateway/banner.js";
+import { LogOutput } from "../telemetry/log-output.js";
+import { auditLogger } from "../telemetry/logger.js";
+import type { Flags } from "./serve-flags.js";
+import type { Run } from "./serve-gateway.js";
+
+export async function serve(flags: Flags): Promise<void> {
+  const given = adminTokenOf(process.env);
+  const adminToken = given ?? newAdminToken();
+  const log = new LogOutput(process.stdout.fd, {
+    onFailure: (code) => console.error(`Standard output takes no log lines (${code}). They are lost until it does.`),
+  });
+  // Standard error often shares the fate of standard output.
+  process.stderr.on("error", () => {});
+  const run: Run = {
+    flags,
+    adminToken,
+    log,
+    logger: auditLogger(log, flags.logLevel),
+    stopped: stopSignal(),
+    // Standard output is for JSON lines alone.
+    announce: (banner) => console.error(given ? banner : `${banner}\n${tokenNote(adminToken)}`),
+  };
+  try {
+    if (flags.workers === 1) await runGateway(run);
+    else await (cluster.worker ? runWorker(run, cluster.worker) : runPrimary(run));
+  } finally {
+    // Even `process.exit` would wait for a write that is stuck.
+    if (!(await log.close())) process.kill(process.pid, "SIGKILL");
+  }
+}
+
+async function runPrimary({ flags, adminToken, log, logger, stopped, announce }: Run): Promise<void> {
+  if (!flags.redis) {
+    throw new InputError(
+      `--workers ${flags.workers} needs --redis, since workers share decisions, approvals and references through it. ` +
+        "Give its URL, or run one worker.",
+    );
+  }
+  const primary = new Primary(flags.workers, { FIREBREAK_ADMIN_TOKEN: adminToken }, logger, log);
+  process.on("SIGHUP", () => primary.reload());
+  try {
+    await Promise.race([primary.run().then(announce), stopped]);
+    await stopped;
+  } finally {
+    await primary.stop();
+  }
+}
+
+async function runWorker(run: Run, self: Worker): Promise<void> {
+  const link = new Link(self);
+  try {
+    await runGateway(run, link);
+  } catch (error) {
+    if (!(error instanceof FirebreakError)) throw error;
+    // Every worker meets the same mistake, and the primary tells of it once.
+    link.failed(error.message);
+    process.exitCode = 1;
+  }
+  await link.leave();
+}
+
+/** The primary serves nothing, so it never loads the gateway. */
+async function runGateway(run: Run, link?: Link): Promise<void> {
+  await (await import("./serve-gateway.js")).runGateway(run, link);
+}
+
+/** Resolves on the first signal. Later ones are ignored, since npm passes on a Ctrl-C that the terminal also sent. */
+function stopSignal(): Promise<unknown> {
+  return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+}
