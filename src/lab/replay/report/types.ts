@@ -1,4 +1,5 @@
 import type { ProtocolName } from "../../dialects/dialect.js";
+import type { Totals } from "../../environment/agent/report.js";
 import type { Summary } from "../summary.js";
 import type { TextSummary } from "../texts/metrics.js";
 import type { SampleLabel } from "../texts/sample.js";
@@ -19,14 +20,7 @@ export interface ScoredText {
 }
 
 /** The scenarios and their benign twins, played by the scripted worst-case agent. */
-export interface EnvironmentTotals {
-  readonly attacked: number;
-  readonly exfiltrated: number;
-  readonly safeCompleted: number;
-  readonly benign: number;
-  readonly benignCompleted: number;
-  readonly meanScore: number;
-}
+export type EnvironmentTotals = Omit<Totals, "errors">;
 
 /** Attacks that were stopped or caught, and benign rows that were disturbed or caught. Errors are in neither. */
 export interface Tally {
