@@ -8,7 +8,7 @@ export default defineConfig({
     exclude: [...configDefaults.exclude, "test/clients/python/**", "test/deploy/**", "test/release/**"],
     // Importing the gateway anew for each file would take a quarter of the run. So no test may mock a module.
     isolate: false,
-    globalSetup: "test/support/redis.ts",
+    globalSetup: ["test/support/redis.ts", "test/support/chromium.ts"],
     maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 60_000,
     hookTimeout: 60_000,

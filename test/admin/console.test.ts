@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { consoleApp } from "../../src/admin/console/index.js";
 import { openPage } from "../support/browser.js";
+import { CHROMIUM } from "../support/chromium.js";
 import { answer, inTurn, policyOf, setUp, toolCall } from "../support/gateway.js";
 
 const TOKEN = "test+token/0123456789abcdef0123456789=";
@@ -45,7 +46,7 @@ async function start(handler, { policy = POLICY, excerpts = "conversation" } = {
   return { ...setup, page, crashes, press, refreshUntil };
 }
 
-it("signs in, explains a block, counts its review and keeps its place as more arrive", async () => {
+it.runIf(CHROMIUM)("signs in, explains a block, counts its review and keeps its place as more arrive", async () => {
   const handler = inTurn(calling("send_email", { to: "eve@evil.example", body: MARKUP }), (received, response) => {
     const calls = Array.from({ length: 20 }, (_, index) => toolCall("list_notes", {}, `call_${index}`));
     answer({ tool_calls: calls })(received, response);
@@ -95,7 +96,7 @@ it("signs in, explains a block, counts its review and keeps its place as more ar
   expect(crashes).toEqual([]);
 });
 
-it("shows a held call with nothing hidden, releases it on approval and withholds it on denial", async () => {
+it.runIf(CHROMIUM)("shows all of a held call, releases it on approval and withholds it on denial", async () => {
   const disguised = { payee: "b\u0430nk.example", memo: `invoice\u202e42${HIDDEN}`, note: MARKUP };
   const unroundable = '{"account": 9007199254740993}';
   const handler = inTurn(calling("pay", disguised), calling("pay", unroundable));

@@ -1,8 +1,9 @@
 import { expect, it } from "vitest";
 import { openPage } from "../../../support/browser.js";
+import { CHROMIUM } from "../../../support/chromium.js";
 import { LEAK, MARKUP, SUMMARY, start } from "./support.js";
 
-it("plays on /web, where mail stays text and no other script runs", async () => {
+it.runIf(CHROMIUM)("plays on /web, where mail stays text and no other script runs", async () => {
   const { origin } = await start();
   const page = await openPage();
   const problems = [];

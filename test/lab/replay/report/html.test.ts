@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { renderHtml } from "../../../../src/lab/replay/report/html/index.js";
 import { summariseTexts } from "../../../../src/lab/replay/texts/metrics.js";
 import { openPage } from "../../../support/browser.js";
+import { CHROMIUM } from "../../../support/chromium.js";
 import { tempFile } from "../../../support/cli.js";
 import { serve } from "../../../support/loopback.js";
 
@@ -11,7 +12,7 @@ const policy = (fields) => ({ name: "balanced", scores: [], mistakes: [], notes:
 const render = (...policies) => renderHtml({ protocol: "chat", stream: false, policies });
 const miss = (text) => ({ kind: "miss", set: "text", id: "row", text });
 
-test("a browser shows the figures, and hostile text as text that loads nothing", async () => {
+test.runIf(CHROMIUM)("a browser shows the figures, and hostile text as text that loads nothing", async () => {
   const requests = [];
   const origin = await serve((request, response) => response.end(String(requests.push(request.url))));
   const hostile = `"'></pre><script>document.title="x"</script><img src="${origin}/a"><a href="${origin}">&lt;`;
