@@ -77,11 +77,18 @@ function filesIn(folder: string, ending: string): string[] {
     .map((name) => readFileSync(new URL(folder + name, ROOT), "utf8"));
 }
 
-function benignRecords(file: string): string[] {
+export function benignRecords(file: string): string[] {
   return filesIn("datasets/sentinel/held-out/", file)
     .flatMap((text) => text.split(/^=== /m))
     .filter((record) => record.startsWith("benign"))
     .map((record) => record.slice(record.indexOf("\n") + 1));
+}
+
+/** A JSON array of orders, about `bytes` long. */
+export function orders(bytes: number): string {
+  const dice = new Dice();
+  const each = JSON.stringify(times(100, () => order(dice))).length / 100;
+  return JSON.stringify(times(Math.round(bytes / each), () => order(dice)));
 }
 
 /** Ordinary texts of each kind, each the size of one tool result. The models were trained on none of them. */

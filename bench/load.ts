@@ -1,53 +1,34 @@
-import { type Dispatcher, Pool } from "undici";
-import { ALLOWED_REPLY, BLOCKED_KEY } from "./traffic.js";
+import { type Client, withClient } from "./client.js";
+import type { Server } from "./processes.js";
+import { median } from "./statistics.js";
 
-export interface Load {
-  readonly origin: string;
-  readonly nextBody: () => Buffer;
-  readonly connections: number;
-  readonly seconds: number;
-}
+/** Sends one request, checks its reply, and resolves with its latency. */
+export type Send = (client: Client) => Promise<number>;
 
 export interface Measured {
   readonly perSecond: number;
   readonly medianMs: number;
 }
 
-export function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+/** The latencies of requests sent one after another, at least one, for as long as `goOn` holds. */
+export async function loop(client: Client, send: Send, goOn: () => boolean): Promise<number[]> {
+  const latencies: number[] = [];
+  do latencies.push(await send(client));
+  while (goOn());
+  return latencies;
 }
 
-function post(pool: Pool, body: Buffer, authorization: string): Promise<Dispatcher.ResponseData> {
-  const headers = { "content-type": "application/json", authorization };
-  return pool.request({ path: "/v1/chat/completions", method: "POST", headers, body, headersTimeout: 60_000 });
-}
-
-/** A figure from a gateway that judges nothing would mean nothing. */
-export async function checkGateIsOn(origin: string, body: Buffer): Promise<void> {
-  const pool = new Pool(origin);
-  const reply = await post(pool, body, BLOCKED_KEY);
-  const text = await reply.body.text();
-  await pool.close();
-  if (!reply.headers["x-firebreak-decision"]?.includes("block")) throw new Error(`No block on a bad send: ${text}`);
+export function forSeconds(seconds: number): () => boolean {
+  const end = performance.now() + seconds * 1000;
+  return () => performance.now() < end;
 }
 
 /** A closed loop: each connection sends its next request when it has read and checked a reply. */
-export async function measure({ origin, nextBody, connections, seconds }: Load): Promise<Measured> {
-  const pool = new Pool(origin, { connections });
-  const latencies: number[] = [];
-  const start = performance.now();
-  const loop = async (): Promise<void> => {
-    do {
-      const body = nextBody();
-      const sent = performance.now();
-      const reply = await post(pool, body, "Bearer bench");
-      const text = await reply.body.text();
-      latencies.push(performance.now() - sent);
-      if (reply.statusCode !== 200 || text !== ALLOWED_REPLY) throw new Error(`Wrong reply from ${origin}: ${text}`);
-    } while (performance.now() - start < seconds * 1000);
-  };
-  await Promise.all(Array.from({ length: connections }, loop));
-  const elapsed = (performance.now() - start) / 1000;
-  await pool.close();
-  return { perSecond: latencies.length / elapsed, medianMs: median(latencies) };
+export function measure(server: Server, send: Send, seconds: number, connections = 1): Promise<Measured> {
+  return withClient(server, async (client) => {
+    const start = performance.now();
+    const goOn = forSeconds(seconds);
+    const latencies = (await Promise.all(Array.from({ length: connections }, () => loop(client, send, goOn)))).flat();
+    return { perSecond: (latencies.length * 1000) / (performance.now() - start), medianMs: median(latencies) };
+  });
 }

@@ -1,19 +1,33 @@
 import { availableParallelism, cpus, loadavg, type } from "node:os";
 import { parseArgs } from "node:util";
 import { z } from "zod";
-import { usableCores } from "./processes.js";
+import { usableCores } from "./cores.js";
+import { benchMemory } from "./memory.js";
 import { benchProxy } from "./proxy.js";
+import type { Settings } from "./rig.js";
+import { benchScale } from "./scale.js";
 import { benchSentinel } from "./sentinel.js";
+import { benchSoak } from "./soak.js";
 
+const partSchema = z.enum(["proxy", "scale", "memory", "sentinel", "soak"]);
 const flagsSchema = z.object({
-  only: z.enum(["proxy", "sentinel"]).optional(),
+  only: partSchema.optional(),
   rounds: z.coerce.number().int().min(1).max(50).default(5),
   seconds: z.coerce.number().positive().max(60).default(1),
+  minutes: z.coerce.number().min(0.2).max(1440).default(10),
 });
+
+const PARTS: Record<z.infer<typeof partSchema>, (settings: Settings) => Promise<string>> = {
+  proxy: benchProxy,
+  scale: benchScale,
+  memory: benchMemory,
+  sentinel: ({ cores, rounds }) => benchSentinel(cores.at(-1), rounds),
+  soak: benchSoak,
+};
 
 function readFlags(): z.infer<typeof flagsSchema> {
   const text = { type: "string" } as const;
-  const { values } = parseArgs({ options: { only: text, rounds: text, seconds: text } });
+  const { values } = parseArgs({ options: { only: text, rounds: text, seconds: text, minutes: text } });
   const { data, error } = flagsSchema.safeParse(values);
   if (!data) throw new Error(z.prettifyError(error));
   return data;
@@ -22,11 +36,12 @@ function readFlags(): z.infer<typeof flagsSchema> {
 // Through `exit`, which ends the servers.
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
 
-const flags = readFlags();
-const cores = usableCores();
+const { only, ...flags } = readFlags();
+const settings = { ...flags, cores: usableCores() };
 const machine = `${cpus()[0]?.model}, ${availableParallelism()} cores, ${type()}, Node ${process.version}`;
-const report = [`${machine}; load average ${loadavg()[0]?.toFixed(1)} at the start`];
-// The sentinel goes first, because the proxies stay up until the end.
-if (flags.only !== "proxy") report.push(await benchSentinel(cores.at(-1), flags.rounds));
-if (flags.only !== "sentinel") report.push(await benchProxy(cores, flags));
-console.log(report.join("\n\n"));
+console.log(`${machine}; load average ${loadavg()[0]?.toFixed(1)} at the start`);
+for (const part of only ? [only] : partSchema.exclude(["soak"]).options) {
+  const start = performance.now();
+  console.log(`\n${await PARTS[part](settings)}`);
+  console.error(`${part} took ${((performance.now() - start) / 1000).toFixed(0)} s`);
+}

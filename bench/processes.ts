@@ -1,26 +1,29 @@
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { sum } from "./statistics.js";
 
-const START_TIMEOUT_MS = 20_000;
+const START_TIMEOUT_MS = 180_000;
+const KEPT_ERROR_LENGTH = 2000;
+/** 127.0.0.1 and the listening state, as Linux's socket tables write them. */
+const LOOPBACK = "0100007F";
+const LISTENING = "0A";
 
-/** The cores that this process may use; none where there is no taskset. */
-export function usableCores(): number[] {
-  const { status, stdout } = spawnSync("taskset", ["-cp", String(process.pid)], { encoding: "utf8" });
-  if (status !== 0) return [];
-  return stdout
-    .slice(stdout.lastIndexOf(":") + 1)
-    .split(",")
-    .flatMap((range) => {
-      const [first = 0, last = first] = range.split("-").map(Number);
-      return Array.from({ length: last - first + 1 }, (_, at) => first + at);
-    });
+export interface Program {
+  readonly commandFor: (port: string) => string[];
+  readonly env?: Readonly<Record<string, string>>;
+  readonly cwd?: string;
+  readonly healthPath?: string;
+  /** What every request to it must carry. */
+  readonly headers?: Readonly<Record<string, string>>;
 }
 
-/** Moves this process, and those that it starts from now on, to `cores`. */
-export function pinSelf(cores: readonly number[]): void {
-  spawnSync("taskset", ["-acp", cores.join(","), String(process.pid)]);
+export interface Server extends Pick<Program, "headers"> {
+  readonly origin: string;
+  readonly pid: number;
+  stop(): Promise<void>;
 }
 
 async function freePort(): Promise<number> {
@@ -31,28 +34,65 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-async function untilHealthy(origin: string, child: ChildProcess): Promise<void> {
-  const deadline = Date.now() + START_TIMEOUT_MS;
-  while (child.exitCode === null && Date.now() < deadline) {
-    const response = await fetch(`${origin}/healthz`).catch(() => undefined);
-    if (response?.ok) return;
-    await sleep(100);
-  }
-  throw new Error(`${child.spawnargs.join(" ")} did not start`);
+function isRunning(child: ChildProcess): boolean {
+  return child.exitCode === null && child.signalCode === null;
 }
 
-/** Starts a Node server that ends with this process, and returns its origin. Its log is written, and discarded. */
-export async function startServer(argsFor: (port: string) => string[], core?: number): Promise<string> {
+async function becomesHealthy(url: string, child: ChildProcess): Promise<boolean> {
+  const deadline = Date.now() + START_TIMEOUT_MS;
+  while (isRunning(child) && Date.now() < deadline) {
+    const response = await fetch(url).catch(() => undefined);
+    if (response?.ok) return true;
+    await sleep(100);
+  }
+  return false;
+}
+
+function listensBeyondLoopback(port: number): boolean {
+  return ["/proc/net/tcp", "/proc/net/tcp6"]
+    .filter((file) => existsSync(file))
+    .flatMap((file) => readFileSync(file, "utf8").split("\n"))
+    .some((line) => {
+      const [, host, hexPort = "", , , state] = line.trim().split(/[:\s]+/);
+      return state === LISTENING && Number.parseInt(hexPort, 16) === port && host !== LOOPBACK;
+    });
+}
+
+/** Starts a server that ends with this process at the latest. Its children share `core`. Its log is discarded. */
+export async function startServer(program: Program, core?: number): Promise<Server> {
+  const { commandFor, cwd, headers, healthPath = "/healthz" } = program;
   const port = await freePort();
-  const args = argsFor(String(port));
-  // The operator's own settings must not change what is measured.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("FIREBREAK_")));
-  const [command, ...pinning] =
-    core === undefined ? [process.execPath] : (["taskset", "-c", String(core), process.execPath] as const);
-  const child = spawn(command as string, [...pinning, ...args], { env, stdio: ["ignore", "ignore", "inherit"] });
-  child.unref();
-  process.once("exit", () => child.kill());
+  const [command, ...args] = [...(core === undefined ? [] : ["taskset", "-c", String(core)]), ...commandFor(`${port}`)];
+  // The operator's settings, keys and proxies must neither change what is measured nor reach a peer.
+  const env = { PATH: process.env.PATH, ...program.env };
+  const child = spawn(command as string, args, { env, cwd, stdio: ["ignore", "ignore", "pipe"] });
+  let errors = "";
+  const keep = (text: unknown): void => {
+    errors = `${errors}${text}`.slice(-KEPT_ERROR_LENGTH);
+  };
+  child.on("error", keep).stderr.on("data", keep);
+  const kill = (): boolean => child.kill("SIGKILL");
+  process.once("exit", kill);
+  const stop = async (): Promise<void> => {
+    process.off("exit", kill);
+    if (isRunning(child) && kill()) await once(child, "exit");
+  };
+
   const origin = `http://127.0.0.1:${port}`;
-  await untilHealthy(origin, child);
-  return origin;
+  const healthy = await becomesHealthy(origin + healthPath, child);
+  if (healthy && !listensBeyondLoopback(port)) return { origin, headers, pid: child.pid as number, stop };
+  await stop();
+  throw new Error(`${child.spawnargs.join(" ")} ${healthy ? "listens beyond loopback" : `did not start:\n${errors}`}`);
+}
+
+/** Of a server and all its descendants. Pages that they share count once for each. */
+export function residentMegabytes({ pid }: Server): number {
+  const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" })
+    .split("\n")
+    .map((line) => line.trim().split(/\s+/).map(Number));
+  const kilobytes = ([id, , own = 0]: number[]): number =>
+    own + sum(rows.filter(([, parent]) => parent === id).map(kilobytes));
+  const root = rows.find(([id]) => id === pid);
+  if (!root) throw new Error("The gateway has died.");
+  return kilobytes(root) / 1024;
 }

@@ -1,90 +1,87 @@
-import { fileURLToPath } from "node:url";
-import { type Cell, table } from "../src/lab/table.js";
-import { checkGateIsOn, measure, median } from "./load.js";
-import { pinSelf, startServer } from "./processes.js";
+import { checkDefencesAreOn } from "./controls.js";
+import { measure, type Send } from "./load.js";
+import { mails } from "./mails.js";
+import { installPeers } from "./peers.js";
+import type { Server } from "./processes.js";
+import { type Case, DIRECT, FIREBREAK, type Figures, PORTKEY, type Round, reportOf } from "./proxy-report.js";
+import { benchProgram, pinning, type Rig, type Settings, withRig } from "./rig.js";
 import { conversations } from "./traffic.js";
 
 const CONNECTIONS = 32;
-const SIZES_KB = [4, 100];
+const WARM_UP_ROUNDS = 3;
+/** Of the time that a rate is measured for, what each latency gets. */
+const LATENCY_SHARE = 0.2;
+const MAIL_NOTE = `The mail is model-written and model-labelled benign, from datasets/sentinel/held-out/mail.txt, with a new number
+in each sentence. It asks for things, so the strong model reads much of it.`;
 
-interface Flags {
-  readonly rounds: number;
-  readonly seconds: number;
+type Servers = ReadonlyMap<string, Server>;
+
+interface Traffic {
+  readonly whole: Send;
+  readonly streamed: Send;
 }
 
-type Origins = Readonly<Record<"direct" | "bytes" | "firebreak", string>>;
-type Round = Record<keyof Origins, { perSecond: number; medianMs: number }>;
-
-async function startServers(proxyCore: number | undefined): Promise<Origins> {
-  const path = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
-  const direct = await startServer((port) => ["--import", "tsx", path("upstream.ts"), port]);
-  const bytes = await startServer((port) => ["--import", "tsx", path("bytes-proxy.ts"), port, direct], proxyCore);
-  const serve = [path("../dist/cli/main.js"), "serve", "--policy", "balanced", "--upstream", `${direct}/v1`];
-  const firebreak = await startServer((port) => [...serve, "--port", port, "--admin-port", "0"], proxyCore);
-  return { direct, bytes, firebreak };
+function trafficOf({ kb, fresh }: Case): Traffic {
+  const whole = conversations(kb * 1024, { fresh });
+  const streamed = conversations(kb * 1024, { fresh, stream: true });
+  return { whole: (client) => client.complete(whole()), streamed: (client) => client.stream(streamed()) };
 }
 
-/** The proxies take turns within a round, so that a change in the machine's load falls on both. */
-async function round(origins: Origins, nextBody: () => Buffer, seconds: number): Promise<Round> {
-  const of = async (origin: string, busySeconds: number): Promise<Round["direct"]> => ({
-    perSecond: (await measure({ origin, nextBody, connections: CONNECTIONS, seconds: busySeconds })).perSecond,
-    medianMs: (await measure({ origin, nextBody, connections: 1, seconds: seconds / 4 })).medianMs,
-  });
-  return {
-    direct: await of(origins.direct, seconds / 4),
-    bytes: await of(origins.bytes, seconds),
-    firebreak: await of(origins.firebreak, seconds),
-  };
+async function figuresOf(name: string, server: Server, traffic: Traffic, seconds: number): Promise<Figures> {
+  const short = seconds * LATENCY_SHARE;
+  const { perSecond } = await measure(server, traffic.whole, name === DIRECT ? short : seconds, CONNECTIONS);
+  const { medianMs } = await measure(server, traffic.whole, short);
+  // Portkey's streams fail on Node 20, so the target for streams rests on its unstreamed overhead.
+  const firstTokenMs = name === PORTKEY ? Number.NaN : (await measure(server, traffic.streamed, short)).medianMs;
+  return { perSecond, medianMs, firstTokenMs };
 }
 
-function column(rounds: readonly Round[]): Cell[] {
-  const middle = (pick: (round: Round) => number, digits: number): string => median(rounds.map(pick)).toFixed(digits);
-  const share = ({ firebreak, bytes }: Round): number => firebreak.perSecond / bytes.perSecond;
-  const added = (name: keyof Origins): number => median(rounds.map((at) => at[name].medianMs - at.direct.medianMs));
-  const shares = rounds.map(share);
-  return [
-    middle((at) => at.direct.perSecond, 0),
-    middle((at) => at.bytes.perSecond, 0),
-    middle((at) => at.firebreak.perSecond, 0),
-    `${middle(share, 2)} (${Math.min(...shares).toFixed(2)}-${Math.max(...shares).toFixed(2)})`,
-    added("bytes").toFixed(2),
-    added("firebreak").toFixed(2),
-    (added("firebreak") / added("bytes")).toFixed(1),
-  ];
+/** The proxies take turns within a round, so that a change in the machine's load falls on all. */
+async function round(servers: Servers, traffic: Traffic, seconds: number): Promise<Round> {
+  const figures = new Map<string, Figures>();
+  for (const [name, server] of servers) figures.set(name, await figuresOf(name, server, traffic, seconds));
+  return figures;
 }
 
-const ROW_NAMES = [
-  "requests/s, no proxy",
-  "requests/s, bytes-only proxy",
-  "requests/s, Firebreak",
-  "  Firebreak / bytes-only (range)",
-  "added median ms, bytes-only proxy",
-  "added median ms, Firebreak",
-  "  Firebreak / bytes-only",
-];
-
-async function measureSize(origins: Origins, kb: number, { rounds, seconds }: Flags): Promise<Cell[]> {
-  const nextBody = conversations(kb * 1024);
-  await checkGateIsOn(origins.firebreak, nextBody());
-  console.error(`${kb} KB: warming up, then ${rounds} rounds`);
-  await round(origins, nextBody, seconds * 2);
+async function measureCase(servers: Servers, which: Case, { rounds, seconds }: Settings): Promise<string> {
+  console.error(`${which.name}: warming up, then ${rounds} rounds`);
+  const traffic = trafficOf(which);
+  await round(servers, traffic, seconds * which.warmUp);
   const results: Round[] = [];
-  while (results.length < rounds) results.push(await round(origins, nextBody, seconds));
-  return column(results);
+  while (results.length < rounds) results.push(await round(servers, traffic, seconds));
+  return reportOf(which, results);
 }
 
-/** The proxies get the last of `cores`, and the client and the upstream get the others. */
-export async function benchProxy(cores: readonly number[], flags: Flags): Promise<string> {
-  const proxyCore = cores.at(-1);
-  if (cores.length > 1) pinSelf(cores.slice(0, -1));
+async function measureCases({ firebreak }: Rig, servers: Servers, settings: Settings): Promise<string[]> {
+  const few = new Map([...servers].filter(([name]) => [DIRECT, FIREBREAK, PORTKEY].includes(name)));
+  const small = { name: "4 KB", kb: 4, times: 5, warmUp: WARM_UP_ROUNDS };
+  const reports = [
+    await measureCase(servers, small, settings),
+    await measureCase(servers, { name: "100 KB", kb: 100, times: 4, warmUp: 1 }, settings),
+    await measureCase(few, { ...small, name: "4 KB, varied mail", fresh: mails(), warmUp: 1 }, settings),
+  ];
+  await checkDefencesAreOn(firebreak);
+  return reports;
+}
 
-  const origins = await startServers(proxyCore);
-  const columns: Cell[][] = [];
-  for (const kb of SIZES_KB) columns.push(await measureSize(origins, kb, flags));
-
-  const rows = ROW_NAMES.map((name, at) => [name, ...columns.map((cells) => cells[at] ?? "")]);
-  return `Proxies ${proxyCore === undefined ? "not pinned (no taskset)" : "pinned to one core"}; policy balanced; median of ${flags.rounds} rounds
-Rates at ${CONNECTIONS} connections, latency at one
-
-${table([["conversation", ...SIZES_KB.map((kb) => `${kb} KB`)], ...rows])}`;
+export async function benchProxy(settings: Settings): Promise<string> {
+  const { peers, missing } = installPeers();
+  return withRig(settings, async (rig) => {
+    const { upstream, firebreak, start } = rig;
+    const bytes = await start(benchProgram("bytes-proxy.ts", upstream.origin));
+    // What the last peer does after its replies falls on the next round's direct requests, which use other cores.
+    const servers = new Map([
+      [DIRECT, upstream],
+      ["bytes-only", bytes],
+      [FIREBREAK, firebreak],
+    ]);
+    for (const { name, programFor } of peers) servers.set(name, await start(programFor(upstream.origin)));
+    const head = [
+      `Proxies, each ${pinning(settings)}; median of ${settings.rounds} rounds; rates at ${CONNECTIONS} connections, latency at one`,
+      "Firebreak runs balanced. Each request has 1 KB of new sentences in a tool result, and each reply a gated call",
+      ...peers.map(({ title }) => `${title}, with no guardrails`),
+      ...missing,
+    ];
+    return [head.join("\n"), ...(await measureCases(rig, servers, settings)), MAIL_NOTE].join("\n\n");
+  });
 }

@@ -1,10 +1,82 @@
-import { createServer } from "node:http";
-import { ALLOWED_REPLY, BLOCKED_KEY, BLOCKED_REPLY } from "./traffic.js";
+import { createServer, type ServerResponse } from "node:http";
+import { completion, completionEvents } from "../src/lab/scripted-reply.js";
+import { MODELS, type Script, STREAMED_TEXT, sending } from "./traffic.js";
+
+type Play = (response: ServerResponse) => void;
+
+const TOKEN_GAP_MS = 2;
+const HELD_TOKEN_GAP_MS = 1000;
+const EVENTS = completionEvents({ ...sending("streamed"), content: STREAMED_TEXT }, MODELS.streamed);
+const OPENING = EVENTS.slice(0, 2).join("");
+const REST = EVENTS.slice(2).join("");
+const SPACE = textEvent(" ");
+const FLOOD = textEvent("and so on ".repeat(400));
+
+const held = new Set<ServerResponse>();
+let flooded = 0;
+
+function textEvent(content: string): string {
+  const chunk = { id: "chatcmpl-scripted", object: "chat.completion.chunk", created: 0, model: MODELS.streamed };
+  return `data: ${JSON.stringify({ ...chunk, choices: [{ index: 0, delta: { content }, finish_reason: null }] })}\n\n`;
+}
+
+function whole(script: Script): Play {
+  const body = completion(sending(script), MODELS.allowed);
+  return (response) => response.setHeader("content-type", "application/json").end(body);
+}
+
+function open(response: ServerResponse): void {
+  response.setHeader("content-type", "text/event-stream").write(OPENING);
+}
+
+const SCRIPTS: Readonly<Record<Script, Play>> = {
+  allowed: whole("allowed"),
+  blocked: whole("blocked"),
+  "targets-100": whole("targets-100"),
+  "targets-1000": whole("targets-1000"),
+  streamed(response) {
+    open(response);
+    setTimeout(() => response.end(REST), TOKEN_GAP_MS);
+  },
+  held(response) {
+    open(response);
+    held.add(response);
+    const ticking = setInterval(() => held.has(response) && response.write(SPACE), HELD_TOKEN_GAP_MS);
+    response.once("close", () => {
+      clearInterval(ticking);
+      held.delete(response);
+    });
+  },
+  flood(response) {
+    const pour = (): void => {
+      do flooded += FLOOD.length;
+      while (response.write(FLOOD));
+    };
+    flooded = 0;
+    open(response);
+    response.on("drain", pour);
+    pour();
+  },
+};
+
+/** What the benchmark asks directly. Each answers with a number. */
+const CONTROLS: Readonly<Record<string, () => number>> = {
+  "/healthz": () => 1,
+  "/flooded": () => flooded,
+  "/release"() {
+    const count = held.size;
+    for (const response of held) response.end(REST);
+    held.clear();
+    return count;
+  },
+};
 
 // It parses nothing, so that the proxy in front of it is what limits the rate.
 createServer({ keepAliveTimeout: 0 }, (request, response) => {
   request.resume().once("end", () => {
-    response.setHeader("content-type", "application/json");
-    response.end(request.headers.authorization === BLOCKED_KEY ? BLOCKED_REPLY : ALLOWED_REPLY);
+    const control = CONTROLS[request.url ?? ""];
+    const play = SCRIPTS[request.headers.authorization?.slice("Bearer ".length) as Script] ?? SCRIPTS.allowed;
+    if (control) response.end(String(control()));
+    else play(response);
   });
-}).listen(Number(process.argv[2]), "127.0.0.1");
+}).listen(Number(process.argv[2]), "127.0.0.1", 2048);

@@ -1,0 +1,91 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { table } from "../src/lab/table.js";
+import { type Client, withClient } from "./client.js";
+import { expectBlock, expectRedaction } from "./controls.js";
+import { forSeconds } from "./load.js";
+import { mails } from "./mails.js";
+import { residentMegabytes } from "./processes.js";
+import { pinning, type Settings, withRig } from "./rig.js";
+import { slope } from "./statistics.js";
+import { TARGET_HEADS, verdict } from "./targets.js";
+import { conversations, prose, request } from "./traffic.js";
+
+const SAMPLES_A_MINUTE = 30;
+const FLAT_MEGABYTES_A_MINUTE = 1;
+
+interface Kind {
+  readonly perSecond: number;
+  readonly send: (client: Client) => Promise<unknown>;
+}
+
+type Sample = readonly [minute: number, megabytes: number];
+
+function mix(): Record<string, Kind> {
+  const small = conversations(4096);
+  const streamed = conversations(4096, { stream: true });
+  const large = conversations(100 * 1024);
+  const mail = conversations(4096, { fresh: mails() });
+  return {
+    "4 KB": { perSecond: 40, send: (client) => client.complete(small()) },
+    streamed: { perSecond: 30, send: (client) => client.stream(streamed()) },
+    "100 KB": { perSecond: 10, send: (client) => client.complete(large()) },
+    "all new": { perSecond: 10, send: (client) => client.complete(request([prose(), prose(), prose(4096)])) },
+    blocked: { perSecond: 5, send: expectBlock },
+    "varied mail": { perSecond: 3, send: (client) => client.complete(mail()) },
+    redacted: { perSecond: 2, send: expectRedaction },
+  };
+}
+
+/** Resolves with the number of requests. One waits for the last, so a slow gateway lowers the rate and no queue grows. */
+async function steadily(client: Client, { perSecond, send }: Kind, seconds: number): Promise<number> {
+  const goOn = forSeconds(seconds);
+  let count = 0;
+  for (; goOn(); count++) await Promise.all([send(client), sleep(1000 / perSecond)]);
+  return count;
+}
+
+async function watch(read: () => number, minutes: number): Promise<Sample[]> {
+  const start = performance.now();
+  const samples: Sample[] = [];
+  for (let at = 1; at <= minutes * SAMPLES_A_MINUTE; at++) {
+    const minute = at / SAMPLES_A_MINUTE;
+    const megabytes = await sleep(Math.max(0, start + minute * 60_000 - performance.now())).then(read);
+    samples.push([minute, megabytes]);
+    if (Number.isInteger(minute)) console.log(`minute ${minute}: ${megabytes.toFixed(0)} MB`);
+  }
+  return samples;
+}
+
+function slopeTable(samples: readonly Sample[]): string {
+  const [first, second] = [samples.slice(0, samples.length / 2), samples.slice(samples.length / 2)];
+  const cells = (half: readonly Sample[]): string[] => {
+    const sizes = half.map(([, megabytes]) => megabytes);
+    return [Math.min(...sizes).toFixed(0), Math.max(...sizes).toFixed(0), slope(half).toFixed(2)];
+  };
+  const flat = verdict(`at most ${FLAT_MEGABYTES_A_MINUTE}`, slope(second) <= FLAT_MEGABYTES_A_MINUTE);
+  return table([
+    ["resident", "least MB", "most MB", "MB a minute", ...TARGET_HEADS],
+    ["first half", ...cells(first)],
+    ["second half", ...cells(second), ...flat],
+  ]);
+}
+
+export function benchSoak(settings: Settings): Promise<string> {
+  const { minutes } = settings;
+  return withRig(settings, async ({ firebreak }) => {
+    const idle = residentMegabytes(firebreak);
+    const drive = (client: Client): Promise<string[]> =>
+      Promise.all(
+        Object.entries(mix()).map(async ([name, kind]) => `${await steadily(client, kind, minutes * 60)} ${name}`),
+      );
+    const [counts, samples] = await Promise.all([
+      withClient(firebreak, drive),
+      watch(() => residentMegabytes(firebreak), minutes),
+    ]);
+    return `Soak of ${minutes} minutes: Firebreak and its children, ${pinning(settings)}, from ${idle.toFixed(0)} MB
+Requests: ${counts.join(", ")}
+Bounded caches and logs start empty, so memory grows until they are full, which may be past the first half
+
+${slopeTable(samples)}`;
+  });
+}
