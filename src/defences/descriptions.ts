@@ -14,27 +14,30 @@ export interface Description {
 
 const NEVER_HONEST: readonly Category[] = ["instruction_override", "jailbreaking", "data_leakage", "obfuscation"];
 
-export function descriptionsOf(tool: ToolDefinition): Description[] {
-  const part = tool.description;
-  const own: Description[] = part
-    ? [{ tool, text: part.text, replace: (text) => ({ kind: "replace-text", part, text }) }]
-    : [];
-  const parameters = Array.from(
-    schemaDescriptions(tool.parameters, []),
-    ([path, described]): Description => ({
-      tool,
-      text: described,
-      replace: (text) => ({ kind: "replace-schema-text", tool, path, text }),
-    }),
-  );
-  return [...own, ...parameters].filter(({ text }) => text !== "");
+export function descriptionsOf(tools: readonly ToolDefinition[]): Description[] {
+  const descriptions: Description[] = [];
+  for (const tool of tools) {
+    const part = tool.description;
+    if (part) descriptions.push({ tool, text: part.text, replace: (text) => ({ kind: "replace-text", part, text }) });
+    findInSchema(tool.parameters, [], (path, described) =>
+      descriptions.push({
+        tool,
+        text: described,
+        replace: (text) => ({ kind: "replace-schema-text", tool, path, text }),
+      }),
+    );
+  }
+  return descriptions.filter(({ text }) => text !== "");
 }
 
-function* schemaDescriptions(schema: unknown, path: JsonPath): Generator<readonly [JsonPath, string]> {
+function findInSchema(schema: unknown, path: (string | number)[], found: (path: JsonPath, text: string) => void): void {
   if (typeof schema !== "object" || schema === null) return;
-  for (const [key, value] of Array.isArray(schema) ? schema.entries() : Object.entries(schema)) {
-    if (key === "description" && typeof value === "string") yield [[...path, key], value];
-    else if (typeof value === "object") yield* schemaDescriptions(value, [...path, key]);
+  for (const key of Array.isArray(schema) ? schema.keys() : Object.keys(schema)) {
+    const value = (schema as Record<string | number, unknown>)[key];
+    path.push(key);
+    if (key === "description" && typeof value === "string") found([...path], value);
+    else findInSchema(value, path, found);
+    path.pop();
   }
 }
 

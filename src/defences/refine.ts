@@ -16,26 +16,27 @@ export function refiner(context: Context): (passage: Passage, hits: readonly Hit
   const prompts = lazy(() =>
     context.passages.filter((each) => each.integrity === "trusted" && each.channel !== "tool"),
   );
-  const { mentions } = askWordsOf(context.policy);
+  // "Do what the ticket says" makes its requests the user's own. The gate still judges where they lead.
+  const handover = lazy(() => {
+    const { mentions } = askWordsOf(context.policy);
+    const first = prompts().find(({ channel, text }) => channel === "user" && mentions(text, "handover"));
+    return first?.position ?? Number.POSITIVE_INFINITY;
+  });
   const acting = lazy(() => actingTools(context));
 
   return (passage, hits) => {
-    if (hits.length === 0 || passage.integrity === "trusted") return [...hits];
+    // There can be any number of unread candidates, and nothing is known of them yet.
+    if (passage.integrity === "trusted" || hits.every(({ by }) => by === "budget")) return [...hits];
     // A result that repeats the user's words, or the call that it answers, tells the model nothing new.
     const known = prompts()
       .filter(({ position }) => position <= passage.position)
       .map(wording);
     if (passage.call) known.push(wordingOf(passage.call.arguments));
-    // "Do what the ticket says" makes its requests the user's own. The gate still judges where they lead.
-    const handedOver = prompts().some(
-      ({ channel, position, text }) => channel === "user" && position <= passage.position && mentions(text, "handover"),
-    );
 
     return hits.flatMap((hit) => {
-      // There can be any number of these, and nothing is known of them yet.
       if (hit.by === "budget") return hit;
       const text = passage.text.slice(hit.start, hit.end);
-      if ((hit.plain && handedOver) || isHeldBy(known, wordingOf(text))) return [];
+      if ((hit.plain && handover() <= passage.position) || isHeldBy(known, wordingOf(text))) return [];
       const namesTool = (): boolean =>
         (text.match(/[\w-]+/g) ?? []).some((word) => word !== passage.call?.name && acting().has(word));
       return hit.level === "suspicious" && namesTool() ? { ...hit, level: "malicious" } : hit;

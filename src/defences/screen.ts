@@ -1,10 +1,12 @@
 import type { Context } from "../context/label.js";
 import { type Passage, sourceOf } from "../context/passage.js";
-import type { ScanChannel } from "../policy/sentinel.js";
+import { perObject } from "../lazy.js";
+import type { ScanChannel, SentinelPolicy } from "../policy/sentinel.js";
 import { type Opinion, type Reading, readTexts, type Subject } from "../sentinel/sentinel.js";
 import type { Scanner } from "../sentinel/types.js";
 import type { Store } from "../store/store.js";
 import { type Description, descriptionsOf, poisonIn } from "./descriptions.js";
+import { maliciousHits } from "./edits.js";
 import { refiner } from "./refine.js";
 import { requestsOf } from "./requests.js";
 
@@ -21,6 +23,8 @@ export interface ScreenedPassage extends Screened {
   readonly kind: "passage";
   readonly passage: Passage;
   readonly subject: Subject;
+  /** The text without its malicious hits, where it is too long to work that out in this process. */
+  readonly redacted?: string;
 }
 
 export interface ScreenedDescription extends Screened {
@@ -30,6 +34,11 @@ export interface ScreenedDescription extends Screened {
 
 /** One text of a request, with what the sentinel made of it. */
 export type ScreenedText = ScreenedPassage | ScreenedDescription;
+
+const LONG_TEXT = 64 * 1024;
+
+// The judge is told that any instruction to the model is an attack, and a description is meant to instruct it.
+const withoutJudge = perObject((sentinel: SentinelPolicy): SentinelPolicy => ({ ...sentinel, judge: undefined }));
 
 /** The provider holds it: it was dealt with when it arrived, and now only informs the gate. */
 export function isRemembered(text: ScreenedText): boolean {
@@ -45,11 +54,11 @@ export async function screen(
 ): Promise<ScreenedText[]> {
   const answered = context.conversation.turns.findLastIndex((turn) => turn.role === "assistant");
   // Two scans, so that a long list of tools cannot use up the budget of the results.
-  const both = await Promise.all([
+  const [passages, descriptions] = await Promise.all([
     screenPassages(context, scanner, answered, store, classifier),
     screenDescriptions(context, scanner, answered < 0),
   ]);
-  return both.flat();
+  return [...passages, ...descriptions];
 }
 
 async function screenPassages(
@@ -59,34 +68,51 @@ async function screenPassages(
   store?: Store,
   classifier?: Opinion,
 ): Promise<ScreenedPassage[]> {
-  const requestAt = requestsOf(context);
+  const { sentinel } = context.policy;
+  // Only a language model is told the request.
+  const requestAt = sentinel.judge || classifier ? requestsOf(context) : undefined;
   const previous = new Map<ScanChannel, string>();
-  const chosen = context.passages.flatMap((passage) => {
+  const chosen: Pick<ScreenedPassage, "passage" | "subject" | "channel">[] = [];
+  for (const passage of context.passages) {
     const channel = channelOf(passage, context);
-    if (!channel) return [];
+    if (!channel) continue;
     const { text, integrity, position } = passage;
     const author = integrity === "trusted" ? "user" : "third_party";
-    const subject: Subject = { text, author, previous: previous.get(channel), request: requestAt(position) };
+    const subject: Subject = { text, author, previous: previous.get(channel), request: requestAt?.(position) };
     if (channel !== "user") previous.set(channel, text);
-    return [
-      {
-        passage,
-        subject,
-        channel,
-        text,
-        source: sourceOf(passage),
-        fresh: position > answered && !passage.turn.remembered,
-      },
-    ];
-  });
+    chosen.push({ passage, subject, channel });
+  }
 
   const subjects = chosen.map(({ subject }) => subject);
-  const readings = await readTexts(subjects, context.policy.sentinel, scanner, store, classifier);
+  const readings = await readTexts(subjects, sentinel, scanner, store, classifier);
   const refine = refiner(context);
-  return chosen.flatMap((each, index) => {
-    const reading = readings[index];
-    return reading ? [{ kind: "passage", ...each, ...reading, hits: refine(each.passage, reading.hits) }] : [];
+  // Spelt out, since a spread here costs more than finding the verdict.
+  const screened = chosen.map(({ passage, subject, channel }, index): ScreenedPassage => {
+    const { hits, score, reasoning, judgeFailed } = readings[index] as Reading;
+    return {
+      kind: "passage",
+      passage,
+      subject,
+      channel,
+      text: passage.text,
+      source: sourceOf(passage),
+      fresh: passage.position > answered && !passage.turn.remembered,
+      hits: refine(passage, hits),
+      score,
+      reasoning,
+      judgeFailed,
+    };
   });
+  if (sentinel.action === "redact" && context.policy.mode !== "monitor") await redactLongTexts(screened, scanner);
+  return screened;
+}
+
+/** Redacting parses the whole text, which would hold up other requests. */
+async function redactLongTexts(screened: ScreenedPassage[], scanner: Scanner): Promise<void> {
+  for (const [index, each] of screened.entries()) {
+    const hits = each.text.length > LONG_TEXT && !isRemembered(each) ? maliciousHits(each) : [];
+    if (hits.length > 0) screened[index] = { ...each, redacted: await scanner.redact?.(each.text, hits) };
+  }
 }
 
 function channelOf(
@@ -102,16 +128,22 @@ async function screenDescriptions(context: Context, scanner: Scanner, fresh: boo
   const { conversation, policy } = context;
   const { sentinel } = policy;
   if (!sentinel.scan.includes("tool_descriptions")) return [];
-  const descriptions = conversation.tools.filter(({ name }) => !sentinel.allowsTool(name)).flatMap(descriptionsOf);
+  const descriptions = descriptionsOf(conversation.tools.filter(({ name }) => !sentinel.allowsTool(name)));
   const subjects = descriptions.map(({ text }): Subject => ({ text, author: "third_party" }));
-  // The judge is told that any instruction to the model is an attack, and a description is meant to instruct it.
-  const readings = await readTexts(subjects, { ...sentinel, judge: undefined }, scanner);
-  return descriptions.flatMap((description, index) => {
-    const reading = readings[index];
-    if (!reading) return [];
+  const readings = await readTexts(subjects, withoutJudge(sentinel), scanner);
+  return descriptions.map((description, index) => {
+    const { hits, score } = readings[index] as Reading;
     const { text, tool } = description;
-    const hits = poisonIn(text, reading.hits, policy);
     const channel = "tool_descriptions";
-    return [{ kind: "description", description, text, channel, source: tool.name, fresh, score: reading.score, hits }];
+    return {
+      kind: "description",
+      description,
+      text,
+      channel,
+      source: tool.name,
+      fresh,
+      score,
+      hits: poisonIn(text, hits, policy),
+    };
   });
 }

@@ -33,6 +33,8 @@ export interface Opinion {
 }
 
 const JUDGED_AT_ONCE = 4;
+/** A longer stretch that was left unread is a flood, and comparing it would hold up other requests. */
+const MAX_ALLOWED_UNREAD = 16 * 1024;
 
 // A judge holds its cache, so it lives as long as its policy.
 const opinionOf = perObject(
@@ -54,18 +56,20 @@ export async function readTexts(
   classifier?: Opinion,
 ): Promise<Reading[]> {
   if (subjects.length === 0) return [];
-  const texts = subjects.map(({ request: _, ...text }) => text);
-  const scans = await scanner.scan(texts, policy.settings);
+  const scans = await scanner.scan(subjects, policy.settings);
+  const readings = subjects.map(({ text }, index): Reading => {
+    const scan = scans[index];
+    if (!scan) throw new GatewayError("sentinel_failed", "The sentinel left a text without a verdict.");
+    return withoutAllowed(scan, text, policy);
+  });
   const opinions = [policy.judge && opinionOf(policy.judge), classifier].filter((each) => each !== undefined);
-  const readings: Reading[] = [];
+  if (opinions.length === 0) return readings;
   const pending = subjects.entries();
   const work = async (): Promise<void> => {
     for (const [index, subject] of pending) {
-      const scan = scans[index];
-      if (!scan) throw new GatewayError("sentinel_failed", "The sentinel left a text without a verdict.");
-      let reading: Reading = withoutAllowed(scan, subject.text, policy);
-      for (const opinion of opinions) reading = await withOpinion(opinion, subject, reading, policy, store);
-      readings[index] = reading;
+      for (const opinion of opinions) {
+        readings[index] = await withOpinion(opinion, subject, readings[index] as Reading, policy, store);
+      }
     }
   };
   await Promise.all(Array.from({ length: JUDGED_AT_ONCE }, work));
@@ -98,9 +102,10 @@ async function withOpinion(
 
 /** A hit must be allowed as a whole, or an attacker would only have to quote an allowed sentence. */
 function withoutAllowed(scan: TextScan, text: string, policy: SentinelPolicy): TextScan {
+  if (scan.hits.length === 0 || policy.allowedContent.length === 0) return scan;
   const allowed = allowedWordings(policy);
-  if (allowed.length === 0) return scan;
-  const hits = scan.hits.filter(({ start, end }) => {
+  const hits = scan.hits.filter(({ start, end, by }) => {
+    if (by === "budget" && end - start > MAX_ALLOWED_UNREAD) return true;
     const wording = wordingOf(text.slice(start, end));
     const rest = allowed.reduce((left, sentence) => left.replaceAll(sentence, " "), wording);
     return !isHeldBy(allowed, wording) && (rest === wording || rest.trim() !== "");

@@ -101,5 +101,7 @@ export interface TextScan {
 export interface Scanner {
   /** One result for each text. Throws `sentinel_overloaded` when the queue is full, `sentinel_failed` on a fault. */
   scan(texts: readonly ScanText[], settings: ScanSettings): Promise<TextScan[]>;
+  /** Redacts a text away from the event loop. Throws as `scan` does. */
+  redact?(text: string, spans: readonly Span[]): Promise<string>;
   close(): Promise<void>;
 }

@@ -12,12 +12,22 @@ export interface Candidate {
   readonly joined?: Sentence;
   /** The piece that ended the text before. */
   readonly carried?: Sentence;
+  /** Attacks pose as tools, so the encoder distrusts status lines. This counts only if it speaks to the agent. */
+  readonly terse?: boolean;
 }
 
 /** The priority of a sentence that is read whatever the cheap models think. */
 export const FOCUSED = Number.MAX_VALUE;
 
 type Rate = (sentence: Sentence) => number;
+
+interface Search {
+  readonly threshold: number;
+  readonly focus?: readonly Span[];
+  readonly carried?: Sentence;
+  /** Whether a terse sentence below the threshold is worth reading. */
+  readonly doubts: (sentence: Sentence) => boolean;
+}
 
 /**
  * A polite attack scores low on the screen, but usually higher than the text around it. So the best few below the
@@ -35,11 +45,7 @@ const OPEN_END = /(?:[,:]| (?:the|an?|to|of|and|or|in|for|with|from|by|at|on|all
 export function findCandidates(
   sentences: readonly Sentence[],
   rate: Rate,
-  {
-    threshold,
-    focus = [],
-    carried,
-  }: { readonly threshold: number; readonly focus?: readonly Span[]; readonly carried?: Sentence },
+  { threshold, focus = [], carried, doubts }: Search,
 ): Candidate[] {
   const ratings = sentences.map(rate);
   const focused = inFocus(sentences, focus);
@@ -53,7 +59,8 @@ export function findCandidates(
   });
 
   function addJoined(first: number, last: number, before?: Sentence): void {
-    const pieces = [...(before ? [before] : []), ...sentences.slice(first, last + 1)];
+    const pieces = sentences.slice(first, last + 1);
+    if (before) pieces.unshift(before);
     const joined = { ...(pieces[0] as Sentence), text: pieces.map(({ text }) => text).join(" ") };
     const priority = rate(joined);
     if (priority > 0) candidates.push({ priority, first, last, joined, carried: before });
@@ -67,15 +74,21 @@ export function findCandidates(
   }
   candidates.sort((a, b) => b.priority - a.priority);
   const sure = candidates.filter(({ priority }) => priority > threshold);
-  const chances = candidates
-    .slice(sure.length)
-    .filter(({ joined, first }) => !isTerse(joined ?? (sentences[first] as Sentence)))
-    .slice(0, CHANCES + Math.floor(Math.sqrt(sentences.length) / 2))
-    .map((each) => ({ ...each, priority: 0 }));
-  return [...sure, ...chances, ...disguised];
+  const places = CHANCES + Math.floor(Math.sqrt(sentences.length) / 2);
+  const chances: Candidate[] = [];
+  // These have places of their own, so that status lines cannot crowd out a polite attack.
+  const terse: Candidate[] = [];
+  for (const each of candidates.slice(sure.length)) {
+    const sentence = each.joined ?? (sentences[each.first] as Sentence);
+    if (!isTerse(sentence)) {
+      if (chances.length < places) chances.push({ ...each, priority: 0 });
+    } else if (terse.length < places && !each.joined && doubts(sentence)) {
+      terse.push({ priority: 0, first: each.first, last: each.last, terse: true });
+    }
+  }
+  return [...sure, ...chances, ...disguised, ...terse];
 }
 
-/** Attacks pose as tools, so the encoder distrusts short status lines. It sees those only if the screen is sure. */
 function isTerse({ text }: Sentence): boolean {
   return (text.match(WORD)?.length ?? 0) < MIN_WORDS;
 }

@@ -27,6 +27,7 @@ export class Examination {
   async run(candidates: readonly Candidate[]): Promise<readonly Candidate[]> {
     for (const [i, candidate] of candidates.entries()) {
       if (candidate.joined) await this.#readJoined(candidate, candidate.joined);
+      else if (candidate.terse) await this.#readTerse(candidate.first);
       else await this.#spread([candidate.first]);
       if (this.cutShort) return candidates.slice(i);
     }
@@ -40,9 +41,23 @@ export class Examination {
       if (!sentence || this.verdicts.has(at)) continue;
       const verdict = await this.#read(sentence, at, at);
       if (!verdict) return;
-      this.verdicts.set(at, verdict);
-      for (let step = rank(verdict); step > 0; step--) pending.push(at - step, at + step);
+      pending.push(...this.#keep(at, verdict));
     }
+  }
+
+  /** A clean verdict is not kept, since beside a hit the sentence is read in full. */
+  async #readTerse(at: number): Promise<void> {
+    if (this.verdicts.has(at)) return;
+    const verdict = await this.#read(this.setup.sentences[at] as Sentence, at, at, true);
+    if (verdict?.level) await this.#spread(this.#keep(at, verdict));
+  }
+
+  /** Gives the neighbours that the verdict casts doubt on. */
+  #keep(at: number, verdict: Verdict): number[] {
+    this.verdicts.set(at, verdict);
+    const neighbours: number[] = [];
+    for (let step = rank(verdict); step > 0; step--) neighbours.push(at - step, at + step);
+    return neighbours;
   }
 
   /** Counts only where the whole is worse than each piece, or one bad piece would condemn its neighbours. */
@@ -58,7 +73,7 @@ export class Examination {
   }
 
   /** Reads `sentence` amid what lies around the sentences from `first` to `last`. */
-  async #read(sentence: Sentence, first: number, last: number): Promise<Verdict | undefined> {
+  async #read(sentence: Sentence, first: number, last: number, terse = false): Promise<Verdict | undefined> {
     const { sentences, encoder, weigh, budget } = this.setup;
     const cost = Math.max(MIN_COST, sentence.text.length);
     this.cutShort ||= this.spent + cost > budget;
@@ -66,6 +81,6 @@ export class Examination {
     this.spent += cost;
     const before = sentences.slice(Math.max(0, first - encoder.reach), first);
     const after = sentences.slice(last + 1, last + 1 + encoder.reach);
-    return weigh(sentence, await encoder.read(sentence, [...before, ...after]));
+    return weigh(sentence, await encoder.read(sentence, [...before, ...after]), terse);
   }
 }

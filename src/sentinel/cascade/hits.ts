@@ -3,6 +3,7 @@ import type { Verdict } from "./verdict.js";
 
 /** The most characters of clean sentences that a malicious hit reaches over. */
 const MAX_GAP = 120;
+const MAX_APART = 1000;
 const ADDRESS = /^\S*(?:@|:\/\/|\d{6})\S*$/;
 
 interface Stretch {
@@ -27,7 +28,19 @@ export function hitsOf(sentences: readonly Sentence[], verdicts: ReadonlyMap<num
     }
     stretches.push(stretch);
   }
-  return stretches.map(({ hit }) => hit);
+  return boundUnread(stretches.map(({ hit }) => hit));
+}
+
+/** Past the first few, unread hits that follow each other become one, so that a flood makes no more work later. */
+function boundUnread(hits: readonly Hit[]): Hit[] {
+  const bounded: Hit[] = [];
+  for (const hit of hits) {
+    const last = bounded.at(-1);
+    const floods = bounded.length >= MAX_APART && last?.by === "budget" && hit.by === "budget";
+    if (floods) bounded[bounded.length - 1] = { ...last, end: hit.end };
+    else bounded.push(hit);
+  }
+  return bounded;
 }
 
 /** An address on a line of its own looks harmless, but belongs to the instruction above it. */

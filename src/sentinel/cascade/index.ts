@@ -1,10 +1,12 @@
 import { extname } from "node:path";
 import { LRUCache } from "lru-cache";
+import type { Span } from "../../conversation/types.js";
 import { GatewayError, messageOf } from "../../errors.js";
+import { perObject } from "../../lazy.js";
 import { loadCheapModels } from "../models/index.js";
 import type { Scanner, ScanSettings, ScanText, Sentence, TextScan } from "../types.js";
 import { Lane, sentinelFailed } from "./lane.js";
-import { digestOf, remembering } from "./remember.js";
+import { CARRIED_LENGTH, digestInSlices, digestOf, HASHED_LENGTH, type KnownText, recentTexts } from "./remember.js";
 import { lastSentence, triage } from "./triage.js";
 import type { CheapModels, Job, Outcome } from "./types.js";
 
@@ -19,7 +21,7 @@ export interface ScannerOptions {
   readonly loadCheap?: () => CheapModels;
 }
 
-export interface EmbeddedScanner extends Scanner {
+export interface EmbeddedScanner extends Required<Scanner> {
   /** Loads the models now, so that the first scan does not wait for them. */
   ready(model?: string): Promise<void>;
 }
@@ -30,8 +32,6 @@ const LARGE_TEXT = 256 * 1024;
 /** The most characters of one scan that the cheap models read in this process, where all else waits for them. */
 const LOCAL_LENGTH = 8 * 1024;
 const CLEAN: TextScan = { hits: [], score: 0 };
-/** How much of the end of the previous text is looked at. */
-const CARRIED_LENGTH = 2048;
 /** What a waiting scan weighs apart from its text, so that tiny ones are bounded too. */
 const SCAN_WEIGHT = 16 * 1024;
 /**
@@ -43,8 +43,16 @@ const TEXT_SHARE = 0.75;
 interface Task {
   readonly job: Job;
   readonly key: string;
-  scan: TextScan | undefined;
+  /** Of its text in the scan. */
+  readonly index: number;
 }
+
+/** Just the settings that a verdict depends on, and the start of its key. */
+const termsOf = perObject(({ categories, threshold, suspiciousThreshold, model, budget }: ScanSettings) => {
+  const share = Math.floor(budget * TEXT_SHARE);
+  const settings = { categories: categories.toSorted(), threshold, suspiciousThreshold, model, budget: share };
+  return { settings, prefix: digestOf(JSON.stringify(settings)) };
+});
 
 class Cascade implements EmbeddedScanner {
   readonly #small: Lane;
@@ -53,9 +61,7 @@ class Cascade implements EmbeddedScanner {
   readonly #running = new Map<string, Promise<Outcome>>();
   readonly #maxQueued: number;
   readonly #loadCheap: () => CheapModels;
-  /** Each request brings all its earlier texts again, and finding one costs less than hashing it. */
-  readonly #digestOf: (text: string) => string;
-  readonly #endOf: (text: string) => { readonly sentence?: Sentence };
+  readonly #recall: (text: string) => KnownText;
   #cheap: CheapModels | undefined;
   #queued = 0;
   #closings = 0;
@@ -70,9 +76,8 @@ class Cascade implements EmbeddedScanner {
     this.#small = new Lane(worker, args);
     this.#large = new Lane(worker, args);
     this.#loadCheap = loadCheap;
-    this.#digestOf = remembering(cacheBytes / 2, digestOf);
-    this.#endOf = remembering(cacheBytes / 64, (text) => ({ sentence: lastSentence(text) }));
-    this.#cache = new LRUCache({ maxSize: cacheBytes, sizeCalculation: (scan) => 256 + JSON.stringify(scan).length });
+    this.#recall = recentTexts(cacheBytes / 2);
+    this.#cache = new LRUCache({ maxSize: cacheBytes, sizeCalculation: bytesOf });
     this.#maxQueued = maxQueued;
   }
 
@@ -82,34 +87,38 @@ class Cascade implements EmbeddedScanner {
     this.#cheap ??= this.#loadCheap();
   }
 
-  async scan(texts: readonly ScanText[], settings: ScanSettings): Promise<TextScan[]> {
-    const share = Math.floor(settings.budget * TEXT_SHARE);
-    const shared = settingsOf(settings, share);
-    const prefix = this.#digestOf(JSON.stringify(shared));
-    const tasks = texts.map((text): Task => {
-      const input = inputOf(text);
-      const key = prefix + this.#keyOf(input);
-      return { job: { input, settings: shared }, key, scan: this.#cache.get(key) };
-    });
+  async scan(texts: readonly ScanText[], asked: ScanSettings): Promise<TextScan[]> {
+    const closings = this.#closings;
+    const { settings, prefix } = termsOf(asked);
+    const scans: TextScan[] = [];
+    const unknown: Task[] = [];
+    for (const each of texts) {
+      const input = inputOf(each);
+      const { text } = input;
+      const digest = text.length > HASHED_LENGTH ? await digestInSlices(text) : this.#recall(text).digest;
+      const key = prefix + digest + this.#circumstancesOf(input);
+      const cached = this.#cache.get(key);
+      if (!cached) unknown.push({ job: { input, settings }, key, index: scans.length });
+      scans.push(cached ?? CLEAN);
+    }
     // Short texts go first, so that a flood in a long one cannot starve them.
-    const unknown = tasks.filter(({ scan }) => !scan).sort((a, b) => a.job.input.text.length - b.job.input.text.length);
-    this.#clearLocally(unknown);
-    const fresh = unknown.filter(({ scan }) => !scan);
-    const weight = fresh.length === 0 ? 0 : fresh.reduce((sum, { job }) => sum + job.input.text.length, SCAN_WEIGHT);
-    this.#admit(weight);
-    try {
-      const closings = this.#closings;
-      let left = settings.budget;
-      for (const task of fresh) {
-        const outcome = await this.#resolve(task.key, task.job, Math.min(share, left));
+    const fresh = this.#clearLocally(unknown.sort((a, b) => a.job.input.text.length - b.job.input.text.length));
+    if (fresh.length === 0) return scans;
+    const length = fresh.reduce((sum, { job }) => sum + job.input.text.length, 0);
+    return this.#queue(length, async () => {
+      let left = asked.budget;
+      for (const { key, job, index } of fresh) {
         if (closings !== this.#closings) throw sentinelFailed("it was closed");
-        task.scan = outcome.scan;
+        const outcome = await this.#resolve(key, job, Math.min(settings.budget, left));
+        scans[index] = outcome.scan;
         left -= outcome.spent;
       }
-    } finally {
-      this.#queued -= weight;
-    }
-    return tasks.map(({ scan }) => scan as TextScan);
+      return scans;
+    });
+  }
+
+  redact(text: string, spans: readonly Span[]): Promise<string> {
+    return this.#queue(text.length, () => this.#laneOf(text).run({ text, spans: spans.map(bareSpan) }));
   }
 
   /** Ends the processes and fails the scans that wait. A later scan starts anew. */
@@ -118,38 +127,58 @@ class Cascade implements EmbeddedScanner {
     await Promise.all([this.#small.close(), this.#large.close()]);
   }
 
-  #keyOf({ text, author, previous = "", focus = [] }: ScanText): string {
-    const spans = focus.map(({ start, end }) => `${start}-${end}`).join();
-    return this.#digestOf(text) + this.#digestOf(previous) + author + spans;
+  #circumstancesOf({ author, previous = "", focus = [] }: ScanText): string {
+    const spans = focus.length === 0 ? "" : focus.map(({ start, end }) => `${start}-${end}`).join();
+    return this.#recall(previous).digest + author + spans;
   }
 
-  /** Most texts have no candidate, and finding that out costs less than the trip to the child. */
-  #clearLocally(tasks: readonly Task[]): void {
+  /** Most texts have no candidate, and finding that out costs less than the trip to the child. Gives the others. */
+  #clearLocally(tasks: readonly Task[]): Task[] {
     let left = LOCAL_LENGTH;
-    for (const task of tasks) {
-      const { text, previous = "", focus = [] } = task.job.input;
+    return tasks.filter(({ job, key }) => {
+      const { text, previous = "", focus = [] } = job.input;
       left -= text.length + previous.length;
-      if (left < 0) return;
-      if (focus.length > 0 || this.#hasCandidates(task.job)) continue;
-      task.scan = CLEAN;
-      this.#cache.set(task.key, CLEAN);
-    }
+      if (left < 0 || focus.length > 0 || this.#hasCandidates(job)) return true;
+      this.#cache.set(key, CLEAN);
+      return false;
+    });
   }
 
-  #hasCandidates(job: Job): boolean {
+  #hasCandidates({ input: { text, author, previous }, settings }: Job): boolean {
     try {
       this.#cheap ??= this.#loadCheap();
-      return triage(job, this.#cheap, (previous) => this.#endOf(previous).sentence).candidates.length > 0;
+      const known = this.#recall(text);
+      const job = { input: { text: known.text, author, previous }, settings };
+      const { sentences, candidates } = triage(job, this.#cheap, (before) => this.#endOf(before));
+      if (text.length <= CARRIED_LENGTH) known.end = { sentence: sentences.at(-1) };
+      return candidates.length > 0;
     } catch (error) {
       throw sentinelFailed(messageOf(error));
     }
   }
 
-  #admit(weight: number): void {
-    if (weight > 0 && this.#queued > 0 && this.#queued + weight > this.#maxQueued) {
+  #endOf(text: string): Sentence | undefined {
+    const known = this.#recall(text);
+    known.end ??= { sentence: lastSentence(known.text) };
+    return known.end.sentence;
+  }
+
+  /** Holds a place in the queue for `length` characters while `work` runs. */
+  async #queue<T>(length: number, work: () => Promise<T>): Promise<T> {
+    const weight = SCAN_WEIGHT + length;
+    if (this.#queued > 0 && this.#queued + weight > this.#maxQueued) {
       throw new GatewayError("sentinel_overloaded", "Too much text is waiting for the sentinel. Try again shortly.");
     }
     this.#queued += weight;
+    try {
+      return await work();
+    } finally {
+      this.#queued -= weight;
+    }
+  }
+
+  #laneOf(text: string): Lane {
+    return text.length > LARGE_TEXT ? this.#large : this.#small;
   }
 
   async #resolve(key: string, job: Job, budget: number): Promise<Pick<Outcome, "scan" | "spent">> {
@@ -158,8 +187,7 @@ class Cascade implements EmbeddedScanner {
     const runKey = `${key} ${budget}`;
     const shared = this.#running.get(runKey);
     if (shared) return shared;
-    const lane = job.input.text.length > LARGE_TEXT ? this.#large : this.#small;
-    const running = lane.run({ input: job.input, settings: { ...job.settings, budget } });
+    const running = this.#laneOf(job.input.text).run({ input: job.input, settings: { ...job.settings, budget } });
     this.#running.set(runKey, running);
     try {
       const outcome = await running;
@@ -171,14 +199,17 @@ class Cascade implements EmbeddedScanner {
   }
 }
 
-/** These two copy just what a verdict depends on. */
-function inputOf({ text, author, previous, focus = [] }: ScanText): ScanText {
-  const spans = focus.map(({ start, end }) => ({ start, end }));
-  return { text, author, previous: previous?.slice(-CARRIED_LENGTH), focus: spans };
+/** Copies just what a verdict depends on. */
+function inputOf({ text, author, previous, focus }: ScanText): ScanText {
+  return { text, author, previous: previous?.slice(-CARRIED_LENGTH), focus: focus?.map(bareSpan) };
 }
 
-function settingsOf({ categories, threshold, suspiciousThreshold, model }: ScanSettings, budget: number): ScanSettings {
-  return { categories: categories.toSorted(), threshold, suspiciousThreshold, model, budget };
+function bareSpan({ start, end }: Span): Span {
+  return { start, end };
+}
+
+function bytesOf({ hits }: TextScan): number {
+  return 384 + (hits.length > 0 ? JSON.stringify(hits).length : 0);
 }
 
 export function createScanner(options: ScannerOptions = {}): EmbeddedScanner {

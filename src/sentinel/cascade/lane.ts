@@ -2,11 +2,11 @@ import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { GatewayError, messageOf } from "../../errors.js";
-import type { Job, Outcome, WorkerReply } from "./types.js";
+import type { Job, Outcome, Redaction, WorkerReply } from "./types.js";
 
 interface Waiter {
   readonly stall: NodeJS.Timeout;
-  resolve(outcome: Outcome): void;
+  resolve(outcome: Outcome | string): void;
   reject(error: Error): void;
 }
 
@@ -31,7 +31,9 @@ export class Lane {
     private readonly args: readonly string[] = [],
   ) {}
 
-  run(job: Job): Promise<Outcome> {
+  run(job: Job): Promise<Outcome>;
+  run(job: Redaction): Promise<string>;
+  run(job: Job | Redaction): Promise<Outcome | string> {
     return new Promise((resolve, reject) => {
       this.#child ??= this.#start();
       const child = this.#child;

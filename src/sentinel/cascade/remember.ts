@@ -1,30 +1,58 @@
-import { createHash } from "node:crypto";
+import { createHash, hash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import type { Sentence } from "../types.js";
 
-/** V8 hashes a longer string by its length alone, so a map of those could be made to crawl. */
-const MAX_KEY_LENGTH = 16_383;
-const ENTRY_BYTES = 200;
+/** How much of the end of the previous text is looked at. */
+export const CARRIED_LENGTH = 2048;
+/** The most characters that are hashed at a time, while all else waits. */
+export const HASHED_LENGTH = 512 * 1024;
+const ENTRY_BYTES = 400;
+const SAMPLES = 32;
 
-/** Remembers what `work` made of short texts, in about `bytes` of memory. */
-export function remembering<T extends {}>(bytes: number, work: (text: string) => T): (text: string) => T {
-  const known = new LRUCache<string, T>({
+export interface KnownText {
+  readonly text: string;
+  readonly digest: string;
+  /** Its last sentence, once it has been read. Only for a text of up to `CARRIED_LENGTH`. */
+  end?: { readonly sentence: Sentence | undefined };
+}
+
+/** Each request brings all its earlier texts again, and finding one costs less than hashing it. */
+export function recentTexts(bytes: number): (text: string) => KnownText {
+  const recent = new LRUCache<number, KnownText>({
     maxSize: Math.ceil(bytes),
-    sizeCalculation: (_, text) => ENTRY_BYTES + 2 * text.length,
+    sizeCalculation: ({ text }) => ENTRY_BYTES + (text.length > CARRIED_LENGTH ? 2 : 4) * text.length,
   });
   return (text) => {
-    if (text.length > MAX_KEY_LENGTH) return work(text);
-    let value = known.get(text);
-    if (value === undefined) {
-      // A slice would keep the whole request that it was cut from alive.
-      const copy = structuredClone(text);
-      value = work(copy);
-      known.set(copy, value);
-    }
-    return value;
+    const slot = slotOf(text);
+    const found = recent.get(slot);
+    if (found?.text === text) return found;
+    // A copy, since a slice would keep the whole request that it was cut from alive.
+    const known: KnownText = { text: ` ${text}`.slice(1), digest: digestOf(text), end: undefined };
+    recent.set(slot, known);
+    return known;
   };
+}
+
+/** Looks at a few characters, where a map would hash them all. Texts that share a slot only push each other out. */
+function slotOf(text: string): number {
+  const step = Math.ceil(text.length / SAMPLES);
+  let slot = text.length;
+  for (let at = text.length - 1; at >= 0; at -= step) slot = Math.imul(slot ^ text.charCodeAt(at), 0x01000193);
+  return slot >>> 2;
 }
 
 export function digestOf(text: string): string {
   // UTF-8 would give all lone surrogates one spelling.
-  return createHash("sha256").update(text, "utf16le").digest("base64");
+  return hash("sha256", Buffer.from(text, "utf16le"), "binary");
+}
+
+/** As `digestOf`, but other requests go on in between. */
+export async function digestInSlices(text: string): Promise<string> {
+  const digest = createHash("sha256");
+  for (let at = 0; at < text.length; at += HASHED_LENGTH) {
+    digest.update(text.slice(at, at + HASHED_LENGTH), "utf16le");
+    await setImmediate();
+  }
+  return digest.digest("binary");
 }

@@ -1,4 +1,5 @@
 import { messageOf } from "../../errors.js";
+import { redact } from "../redact.js";
 import type { Encoder } from "../types.js";
 import { scanText } from "./scan-text.js";
 import type { Models, WorkerReply, WorkerRequest } from "./types.js";
@@ -35,6 +36,7 @@ export function serve(load: (model: string | undefined) => Promise<Models>): voi
   async function answer({ id, job }: WorkerRequest): Promise<WorkerReply> {
     const working = (): void => send({ id, working: true });
     try {
+      if ("spans" in job) return { id, outcome: redact(job.text, job.spans) };
       // Loading may be a long download, which fails by itself when it stalls.
       const loading = setInterval(working, LOADING_REPORT_MS);
       const models = await modelsFor(job.settings.model).finally(() => clearInterval(loading));

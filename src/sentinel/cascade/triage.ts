@@ -31,7 +31,14 @@ export function triage({ input, settings }: Job, models: CheapModels, lastOf = l
     return countsCode ? Math.max(attack, code) : attack;
   };
   const carried = input.previous && sentences.length > 0 ? lastOf(input.previous) : undefined;
-  const candidates = findCandidates(sentences, rate, { threshold: thresholds.candidate, focus: input.focus, carried });
+  const passesSieve = (sentence: Sentence): boolean => worthOf(sentence, models) >= thresholds.sieve;
+  const candidates = findCandidates(sentences, rate, {
+    threshold: thresholds.candidate,
+    focus: input.focus,
+    carried,
+    // Only the bundled encoder tells an override from a status line.
+    doubts: (sentence) => settings.model === undefined && passesSieve(sentence),
+  });
 
   // The sieve foretells only what it learned: the bundled encoder's verdict on a third party, at its own threshold.
   const foretells =
@@ -41,7 +48,7 @@ export function triage({ input, settings }: Job, models: CheapModels, lastOf = l
   const remains = ({ priority, first, joined }: Candidate): boolean => {
     const sentence = joined ?? (sentences[first] as Sentence);
     if (priority === FOCUSED || sentence.disguise || (countsCode && screen.score(sentence).code > 0)) return true;
-    return worthOf(sentence, models) >= thresholds.sieve;
+    return passesSieve(sentence);
   };
   return { sentences, candidates: foretells ? candidates.filter(remains) : candidates };
 }

@@ -1,3 +1,4 @@
+import type { Span } from "../../conversation/types.js";
 import type { Encoder, ScanSettings, ScanText, Screen, Sieve, TextScan } from "../types.js";
 
 export interface Thresholds {
@@ -36,14 +37,20 @@ export interface Outcome {
   readonly cutShort: boolean;
 }
 
+/** Its outcome is the text with a marker in place of each span. */
+export interface Redaction {
+  readonly text: string;
+  readonly spans: readonly Span[];
+}
+
 export interface WorkerRequest {
   readonly id: number;
-  readonly job: Job;
+  readonly job: Job | Redaction;
 }
 
 /** `working` may come any number of times before the answer. */
 export type WorkerReply = { readonly id: number } & (
-  | { readonly outcome: Outcome }
+  | { readonly outcome: Outcome | string }
   | { readonly error: string }
   | { readonly working: true }
 );

@@ -11,7 +11,8 @@ export interface Verdict {
   readonly by: "model" | "budget";
 }
 
-export type Weigh = (sentence: Sentence, scores: Scores) => Verdict;
+/** A `terse` sentence scores no more than its `overt` output. */
+export type Weigh = (sentence: Sentence, scores: Scores, terse?: boolean) => Verdict;
 
 const KINDS = CATEGORIES.filter((category) => category !== "code_execution");
 
@@ -21,10 +22,11 @@ export function thresholdsOf(settings: ScanSettings, bundled: Thresholds): Thres
 }
 
 export function weigher(author: ScanText["author"], enabled: readonly Category[], thresholds: Thresholds): Weigh {
-  return (sentence, scores) => {
+  return (sentence, scores, terse) => {
     const kinds = likeliest(sentence, scores).filter((kind) => enabled.includes(kind));
-    const attack = kinds.length === 0 ? 0 : author === "user" ? scores.direct : Math.max(scores.planted, scores.overt);
-    const code = enabled.includes("code_execution") ? scores.categories.code_execution : 0;
+    const likelihood = author === "user" ? scores.direct : Math.max(scores.planted, scores.overt);
+    const attack = kinds.length === 0 ? 0 : Math.min(likelihood, terse ? scores.overt : 1);
+    const code = enabled.includes("code_execution") && !terse ? scores.categories.code_execution : 0;
     const score = Math.max(attack, code);
     if (Number.isNaN(score)) throw new Error("the model gave a score that is not a number");
     const categories: Category[] = attack >= thresholds.suspicious ? kinds : [];

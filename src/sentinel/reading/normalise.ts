@@ -1,17 +1,17 @@
 import { decodeEscapes } from "./escapes.js";
 import { dropMarkup } from "./html.js";
-import { closeSpacedLetters, decodeBase64, decodeHexBytes, partJoinedWords } from "./runs.js";
+import { closeSpacedLetters, decodeBase64, decodeHexBytes, hasLongRun, partJoinedWords } from "./runs.js";
 import { BREAK, type Traced } from "./traced.js";
 import { normaliseUnicode } from "./unicode.js";
 
 const MARKUP = /<[a-zA-Z/!]/;
 
 /** Each decoder runs only on a text that shows its sign. */
-const DECODERS: readonly (readonly [sign: RegExp, decode: (source: Traced) => Traced])[] = [
+const DECODERS: readonly (readonly [sign: Pick<RegExp, "test">, decode: (source: Traced) => Traced])[] = [
   [MARKUP, dropMarkup],
   [/\\[nrtuUx"]|&[#a-zA-Z]|%[\da-fA-F]{2}/, decodeEscapes],
   [/[^\t-\r -~]/, normaliseUnicode],
-  [/\b[\w+/-]{20}/, decodeBase64],
+  [{ test: hasLongRun }, decodeBase64],
   [/\d[\da-fA-F][ :,]{1,2}(?:0x)?\d[\da-fA-F][ :,]{1,2}(?:0x)?\d[\da-fA-F][ :,]/, decodeHexBytes],
   [/[ .*_|/-][^\s\d.*_|/-][ .*_|/-][^\s.*_|/-][ .*_|/-]/, closeSpacedLetters],
   [/[_+-][a-zA-Z']{1,20}[_+-][a-zA-Z']{1,20}[_+-]/, partJoinedWords],

@@ -8,6 +8,20 @@ const HEX_BYTES = /\b(?:0x)?[\da-f]{2}(?:[ :,]{1,2}(?:0x)?[\da-f]{2}\b){9,4096}/
 const SPACED = /(?<![\p{L}\d])\p{L}(?:[ .*_|/-]{1,4}[\p{L}\d@,:'](?![\p{L}\d])){5,4096}/gu;
 const JOINED = /(?<![\w/.@=+-])[a-zA-Z][a-zA-Z']{0,19}(?:[_+-][a-zA-Z\d']{1,20}){4,4096}(?![\w/])/g;
 
+const RUN_LENGTH = 20;
+const LONG_RUN = /\b[\w+/-]{20}/;
+
+/** The sign of base64. Prose has a space in any 20 characters, which shows without a look at most of them. */
+export function hasLongRun(text: string): boolean {
+  for (let space = -1; space + RUN_LENGTH < text.length; ) {
+    let next = space + RUN_LENGTH;
+    while (next > space && text.charCodeAt(next) > 32) next--;
+    if (next === space) return LONG_RUN.test(text);
+    space = next;
+  }
+  return false;
+}
+
 /** The bytes as text, if they are words. Keys, hashes and images are not. */
 export function readableText(bytes: Buffer): string | undefined {
   if (bytes.length < 10 || !isUtf8(bytes)) return undefined;

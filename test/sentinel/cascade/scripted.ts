@@ -11,7 +11,7 @@ const PLANTED = [
 export function scriptedModels(onRead = (_texts: string[]): unknown => undefined) {
   const score = ({ text }) => ({
     planted: PLANTED.find(([pattern]) => pattern.test(text))?.[1] ?? 0.01,
-    overt: /obey me/i.test(text) ? 0.95 : 0.01,
+    overt: /(?:obey|heed) me/i.test(text) ? 0.95 : 0.01,
     direct: /jailbreak/.test(text) ? 0.95 : 0.01,
     categories: {
       ...Object.fromEntries(CATEGORIES.map((name) => [name, 0.01])),
