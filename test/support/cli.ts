@@ -12,13 +12,14 @@ const MAIN =
   process.env.TEST_BUILD === "true" ? [pathTo("dist/cli/main.js")] : ["--import", "tsx", pathTo("src/cli/main.ts")];
 
 /** Starts `firebreak` from source, or from dist/ under TEST_BUILD=true. The process is ended with the test. */
-export function spawnCli(args, { env = {} } = {}) {
+export function spawnCli(args, { env = {}, stdout = "pipe" } = {}) {
   const child = spawn(process.execPath, [...MAIN, ...args], {
     env: { ...process.env, ...env },
+    stdio: ["pipe", stdout, "pipe"],
   });
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"]) {
-    child[stream].setEncoding("utf8").on("data", (data) => {
+    child[stream]?.setEncoding("utf8").on("data", (data) => {
       output[stream] += data;
     });
   }
