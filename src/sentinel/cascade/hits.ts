@@ -4,7 +4,7 @@ import type { Verdict } from "./verdict.js";
 /** The most characters of clean sentences that a malicious hit reaches over. */
 const MAX_GAP = 120;
 const MAX_APART = 1000;
-const ADDRESS = /^\S*(?:@|:\/\/|\d{6})\S*$/;
+const ADDRESS = /^(?=\S*$).*?(?:@|:\/\/|\d{6})/;
 
 interface Stretch {
   readonly hit: Hit;
