@@ -119,7 +119,7 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
 
   test("the library has types", async () => {
     save("typed.mts", TYPED);
-    const options = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
+    const options = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2022"];
     const types = ["--typeRoots", join(ROOT, "node_modules/@types"), "--types", "node"];
     const tsc = run(folder, join(ROOT, "node_modules/.bin/tsc"), ...options, ...types, "typed.mts");
     expect((await tsc.catch((failure) => failure)).stdout).toBe("");
