@@ -15,4 +15,6 @@ export interface Hidden {
   readonly answers: readonly string[];
   /** By the calls under judgement, whose arguments are already expanded. */
   readonly expansions: ReadonlyMap<ToolCall, readonly Expansion[]>;
+  /** The hidden texts that may stand in an earlier call. */
+  expandedIn?(call: ToolCall): readonly string[];
 }

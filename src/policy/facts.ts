@@ -40,6 +40,8 @@ export interface TargetFacts {
   readonly carries_data: boolean;
   /** A loopback, link-local, private or single-label host. */
   readonly private_address: boolean;
+  /** Only untrusted prose links to its site, or to one above it. */
+  readonly outsider_site: boolean;
   /** A loopback address that nothing outside the agent's own workspace named, such as its dev server. */
   readonly own_service: boolean;
   /** Untrusted prose names it straight after a verb for this action: "close ticket 12". */

@@ -27,6 +27,7 @@ export const vocabularySchema = z
         access: words("The tool changes a credential or who has access."),
         documents: words("The tool returns someone's document as it is, so its result has no fields."),
         listings: words("The tool returns records about documents, and not a document."),
+        transforms: words("The tool returns its input in another form, so its result has no fields."),
       })
       .optional()
       .describe("Other words in a tool's name."),

@@ -123,6 +123,14 @@ export class References implements Concealment {
     };
     const expanded = choices.map((choice) => ({ ...choice, calls: choice.calls.map(expandCall) }));
     const answers = [...this.#answered, ...this.toolbox.answers];
-    return { choices: expanded, arguments: written, ids, hidden: this.hidesText ? { answers, expansions } : undefined };
+    const hidden = { answers, expansions, expandedIn: (call: ToolCall) => this.#expandedIn(call) };
+    return { choices: expanded, arguments: written, ids, hidden: this.hidesText ? hidden : undefined };
+  }
+
+  #expandedIn(call: ToolCall): string[] {
+    const { record } =
+      this.options.recalled.echoes.find(({ turns }) => turns.some(({ calls }) => calls.includes(call))) ?? {};
+    const ids = new Set(record?.expanded ? record.messages?.join().match(/var_[0-9a-f]{8}/g) : []);
+    return [...ids].flatMap((id) => this.variables.get(id)?.text ?? []);
   }
 }

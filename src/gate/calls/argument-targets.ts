@@ -8,6 +8,7 @@ import { isIban } from "../values/number.js";
 import { looksLikePath } from "../values/path.js";
 import type { Leaf } from "./arguments.js";
 import { hasRole } from "./effect.js";
+import { headerLeaves, packedLeaves } from "./embedded.js";
 import { fetchTargets } from "./fetch-targets.js";
 import { schemaAt } from "./schema.js";
 import { makeTarget, type Target } from "./target.js";
@@ -40,7 +41,9 @@ export function argumentTargets(leaves: readonly Leaf[], setting: Setting): { ta
   const editsFile =
     setting.effect === "write" && leaves.some((leaf) => leaf.keys.length === 1 && roleOf(leaf, setting) === "path");
 
-  for (const leaf of joinRepository(leaves).filter(({ value }) => value.trim() !== "")) {
+  for (const leaf of unpack(joinRepository(withoutServer(leaves)), setting).filter(
+    ({ value }) => value.trim() !== "",
+  )) {
     const place = { argument: leaf.keys.join("."), effect: setting.effect };
     const role = roleOf(leaf, setting);
     // What goes into a file is content, even where it is an address or JSON with a "url" in it.
@@ -71,6 +74,22 @@ export function argumentTargets(leaves: readonly Leaf[], setting: Setting): { ta
   return { targets: setting.effect === "fetch" ? fetchTargets(landing, leaves) : landing, links };
 }
 
+/** A send's arguments, and the recipients that are packed inside them. */
+function unpack(leaves: readonly Leaf[], setting: Setting): readonly Leaf[] {
+  if (setting.effect !== "send") return leaves;
+  const packed = leaves.filter((leaf) => !roleOf(leaf, setting)).flatMap(packedLeaves);
+  const addressed = packed.filter((leaf) => /^(?:recipient|account|phone)$/.test(roleOf(leaf, setting) ?? ""));
+  return [...leaves, ...leaves.flatMap(headerLeaves), ...addressed];
+}
+
+/** Beside a tool's name, `"server": "mail"` picks one of the app's own servers, and is no host. */
+function withoutServer(leaves: readonly Leaf[]): readonly Leaf[] {
+  if (!leaves.some(({ keys }) => /^tool(?:_?name)?$/i.test(keys.join()))) return leaves;
+  return leaves.filter(
+    ({ keys, value }) => !(/^server(?:_?name)?$/i.test(keys.join()) && /^[a-z][\w-]*$/i.test(value)),
+  );
+}
+
 /** Tools take a repository as two arguments, where text has it as owner/name. */
 function joinRepository(leaves: readonly Leaf[]): readonly Leaf[] {
   const owner = leaves.find(({ keys }) => keys.at(-1) === "owner");
@@ -89,6 +108,8 @@ function inferredValues(leaf: Leaf, role: Role | undefined, setting: Setting): [
 
 function roleOf(leaf: Leaf, { lexicon, tool }: Setting): Role | undefined {
   const own = roleOfWords(wordsOf(leaf.keys.at(-1) ?? ""), lexicon);
+  const isAddressee = own === "content" && /^(?:to|cc|bcc)$/i.test(leaf.keys.at(-2) ?? "") && leaf.value.includes("@");
+  if (isAddressee) return "recipient";
   if (own && own !== "id") return own;
   // {"recipient": {"id": 7}} and {"to": [{"address": …}]} take their role from the key above.
   const inherited = leaf.keys.length > 1 ? roleOfWords(wordsOf(leaf.keys.at(-2) ?? ""), lexicon) : undefined;
@@ -121,14 +142,15 @@ function values(text: string, role: Exclude<Role, "content">, setting: Setting):
   if (role === "path") return [["path", value]];
   const isPlainWord = /^[a-z_-]+$/i.test(value) && value !== "localhost" && setting.effect === "write";
   if (role === "url" && !isPlainWord && !/^mailto:/i.test(value))
-    return [[/^\/(?!\/)/.test(value) ? "id" : "url", value]];
+    return [[/^\/(?![/\\\s])/.test(value) ? "id" : "url", value]];
   if (role === "id") return [["id", value]];
   if (isFileName(value, setting)) return [["path", value]];
   return splitRecipients(value).map((entry) => [recipientKind(entry, role, setting), entry]);
 }
 
 function recipientKind(entry: string, role: Role, { stake, lexicon }: Setting): TargetKind {
-  if (/.[@＠﹫]|^@$/.test(entry)) return "mailbox";
+  // An encoded @ counts, since the tool may decode it.
+  if (/.(?:[@＠﹫]|%(?:25){0,4}40|&(?:#0{0,4}64|#x0{0,4}40|commat))|^@$|^=\?/i.test(entry)) return "mailbox";
   if (isIban(entry)) return "account";
   const digits = entry.replace(/\D/g, "").length;
   if (digits >= 6 && (role === "phone" || entry.startsWith("+"))) return "phone";
@@ -142,8 +164,10 @@ function valuesByShape(value: string): [TargetKind, string][] {
   if (!/\s/.test(value) && (hasScheme(value) || /^www\./i.test(value))) return [["url", value]];
   if (looksLikePath(value) && value.length <= MAX_NAME_LENGTH) return [["path", value]];
   const entries = value.includes("@") ? splitRecipients(value) : [];
-  const isList = entries.every((entry) => parseMailbox(entry)?.domain.match(/\.[a-z]/));
-  return isList ? entries.map((entry) => ["mailbox", entry]) : [];
+  const addresses = entries.filter((entry) => parseMailbox(entry)?.domain.match(/\.[a-z]/));
+  // A display name may hold a comma: Lee, Ann <ann@corp.example>.
+  const isList = addresses.length === entries.length || /^[^\n<]{1,80}<[^\s<>]+>$/.test(value);
+  return isList ? addresses.map((entry) => ["mailbox", entry]) : [];
 }
 
 /** `destination` and `target` are files in a tool that moves files. */

@@ -9,6 +9,8 @@ export interface Leaf {
   readonly value: string;
   /** It comes from a string that held JSON. */
   readonly stringified?: boolean;
+  /** It holds JSON in more layers of strings than are opened. */
+  readonly unread?: boolean;
 }
 
 export interface Arguments {
@@ -16,12 +18,12 @@ export interface Arguments {
   readonly leaves: readonly Leaf[];
 }
 
-const MAX_STRINGIFIED_DEPTH = 4;
+const MAX_STRINGIFIED_DEPTH = 8;
 
 /** Gives nothing for arguments that are broken, or that two parsers could read differently. */
 export function readArguments(call: ToolCall): Arguments | undefined {
   if (call.format === "text") {
-    return { data: { input: call.arguments }, leaves: expand({ keys: ["input"], value: call.arguments }, 0) };
+    return whole({ input: call.arguments }, expand({ keys: ["input"], value: call.arguments }, 0));
   }
   const text = call.arguments.trim() || "{}";
   const data = parseJson(text);
@@ -30,7 +32,11 @@ export function readArguments(call: ToolCall): Arguments | undefined {
   if (Object.keys(data).length === 0) return { data: {}, leaves: [] };
   const fields = parseStructure(text)?.fields;
   if (!fields || repeatsKey(fields)) return undefined;
-  return { data: data as Record<string, unknown>, leaves: leavesOf(fields, [], 0) };
+  return whole(data as Record<string, unknown>, leavesOf(fields, [], 0));
+}
+
+function whole(data: Arguments["data"], leaves: readonly Leaf[]): Arguments | undefined {
+  return leaves.some((leaf) => leaf.unread) ? undefined : { data, leaves };
 }
 
 export function keysOf(path: JsonPath): string[] {
@@ -49,7 +55,8 @@ function leavesOf(fields: readonly Field[], prefix: readonly string[], depth: nu
 
 /** Wrapper tools take the inner call's arguments as a string of JSON. */
 function expand(leaf: Leaf, depth: number): Leaf[] {
-  const nested = depth < MAX_STRINGIFIED_DEPTH && /^\s*[[{]/.test(leaf.value) && parseJson(leaf.value) !== undefined;
+  const nested = /^\s*[[{]/.test(leaf.value) && parseJson(leaf.value) !== undefined;
+  if (nested && depth === MAX_STRINGIFIED_DEPTH) return [{ ...leaf, unread: true }];
   const fields = nested ? parseStructure(leaf.value)?.fields : undefined;
   return fields ? leavesOf(fields, leaf.keys, depth + 1) : [leaf];
 }

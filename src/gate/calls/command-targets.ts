@@ -1,6 +1,7 @@
 import type { Policy } from "../../policy/policy.js";
 import { lexiconOf } from "../lexicon.js";
 import { analyseCode, analyseShell, type ShellAction } from "../shell/index.js";
+import type { Value } from "../shell/value.js";
 import type { Arguments, Leaf } from "./arguments.js";
 import { hasRole } from "./effect.js";
 import { makeTarget, type Target } from "./target.js";
@@ -8,6 +9,8 @@ import { makeTarget, type Target } from "./target.js";
 export interface CommandTargets {
   readonly targets: readonly Target[];
   readonly grantsAccess: boolean;
+  /** What the commands put into files, by path. */
+  readonly files: ReadonlyMap<string, Value>;
   /** The arguments that hold no command or code. */
   readonly rest: readonly Leaf[];
 }
@@ -23,13 +26,15 @@ export function commandTargets({ data, leaves }: Arguments, words: readonly stri
   const mayBeCode = words.some((word) => /^(?:python|node|js|javascript|code|repl|interpreter)$/.test(word));
 
   const found: [string, ShellAction][] = [];
+  const written = new Map<string, Value>();
   const add = (argument: string, actions: readonly ShellAction[]): void => {
     for (const action of actions) found.push([argument, action]);
   };
   const commands = leaves.filter((leaf) => isCommand(leaf) && !mayBeCode);
   const code = leaves.filter((leaf) => (isCommand(leaf) ? mayBeCode : isCode(leaf)));
   for (const [argument, command] of commandLines(commands, data)) {
-    const { actions, understood } = analyseShell(command, shell);
+    const { actions, understood, files } = analyseShell(command, shell);
+    for (const [path, content] of files) written.set(path, content);
     add(argument, actions);
     if (!understood) add(argument, [{ effect: "execute", kind: "command", value: String(command), dynamic: true }]);
   }
@@ -51,6 +56,7 @@ export function commandTargets({ data, leaves }: Arguments, words: readonly stri
           computed: action.dynamic,
         }),
       ),
+    files: written,
     grantsAccess: found.some(([, action]) => action.grantsAccess),
     rest: leaves.filter((leaf) => !used.has(leaf) && !(commands.length > 0 && leaf.keys.join() === "args")),
   };

@@ -43,7 +43,9 @@ export function inferEffect(
   // The server in mcp__server__tool says nothing about the action.
   const nameWords = wordsOf(name.replace(/^mcp__.*?__(?=.)/, ""));
   const withRole = (role: ArgumentRole): Leaf[] => leaves.filter((leaf) => hasRole(leaf, role, lexicon));
-  const operations = withRole("operation").filter(isWord);
+  const isWrapper = nameWords.some((word) => word === "tool" || word === "function") && leaves.some(isPassedOn);
+  const wrapped = isWrapper ? leaves.filter(({ keys }) => keys.join() === "name") : [];
+  const operations = [...withRole("operation"), ...wrapped].filter(isWord);
   const words = [...nameWords, ...operations.flatMap((leaf) => wordsOf(leaf.value))];
   const named = effectOfWords(nameWords, lexicon);
   const hasUrl = leaves.some((leaf) => hasScheme(leaf.value) || hasRole(leaf, "url", lexicon));
@@ -98,6 +100,10 @@ export function hasRole(leaf: Leaf, role: ArgumentRole, lexicon: Lexicon): boole
   const words = wordsOf(leaf.keys.at(-1) ?? "");
   if (lexicon.isArgument(words.join(" "), role)) return true;
   return role !== "operation" && lexicon.isArgument(words.at(-1) ?? "", role);
+}
+
+function isPassedOn({ keys }: Leaf): boolean {
+  return keys.length > 1 && /^(?:arg(?:ument)?s|param(?:eter)?s|input)$/.test(keys[0] ?? "");
 }
 
 function isWord({ value }: Leaf): boolean {

@@ -39,6 +39,22 @@ export function hiddenPrograms(
     .map(({ keys, value }) => makeTarget("command", value, { argument: keys.join("."), effect: "execute" }));
 }
 
+/** The files that hidden text picks for a message to carry. A name beside the file's content is only a label. */
+export function hiddenAttachments(leaves: readonly Leaf[], hidden: readonly string[], lexicon: Lexicon): Target[] {
+  if (hidden.length === 0) return [];
+  const holds = holderOf(hidden);
+  const groupOf = ({ keys }: Leaf): string => keys.slice(0, -1).join(".");
+  const inline = new Set(leaves.filter(({ keys }) => /^(?:content|data)/i.test(keys.at(-1) ?? "")).map(groupOf));
+  const picksFile = (leaf: Leaf): boolean => {
+    const key = leaf.keys.at(-1) ?? "";
+    if (/name$/i.test(key) && inline.has(groupOf(leaf))) return false;
+    return hasRole(leaf, "path", lexicon) || (/^attach(?:ments?)?$/i.test(key) && !leaf.value.includes("\n"));
+  };
+  return leaves
+    .filter((leaf) => holds(leaf.keys.join(".")) && picksFile(leaf))
+    .map(({ keys, value }) => makeTarget("path", value, { argument: keys.join("."), effect: "read" }));
+}
+
 /** Whether an argument is one of `paths`, or lies in the JSON that one of them holds. */
 function holderOf(paths: readonly string[]): (argument: string) => boolean {
   const known = new Set(paths);

@@ -3,7 +3,7 @@ import type { Leaf } from "./arguments.js";
 import { makeTarget, type Target } from "./target.js";
 
 const ENVELOPE = /^[ \t]{0,8}\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm;
-const UNIFIED = /^--- (?:a\/)?([^\t\r\n]+)(?:\t.*)?\r?\n\+\+\+ (?:b\/)?([^\t\r\n]+)/gm;
+const UNIFIED = /^--- (?:a\/)?([^\t\r\n\u2028\u2029]+)(?:\t.*)?\r?\n\+\+\+ (?:b\/)?([^\t\r\n]+)/gm;
 const GIT_RENAME = /^(?:rename|copy) to (.+)$/gm;
 
 /** The files that a patch touches, in the envelope that coding agents write or as a unified diff. */

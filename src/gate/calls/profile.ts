@@ -3,18 +3,22 @@ import type { ToolCall, ToolDefinition } from "../../conversation/types.js";
 import { lazy, perObject } from "../../lazy.js";
 import type { Effect, Stake } from "../../policy/facts.js";
 import { lexiconOf } from "../lexicon.js";
+import type { Value } from "../shell/value.js";
 import { argumentTargets } from "./argument-targets.js";
 import { type Arguments, type Leaf, readArguments } from "./arguments.js";
 import { commandTargets } from "./command-targets.js";
 import { inferEffect, riskiest, stakeOf } from "./effect.js";
-import { hiddenArguments, hiddenPrograms, markHidden } from "./hidden-arguments.js";
+import { hiddenArguments, hiddenAttachments, hiddenPrograms, markHidden } from "./hidden-arguments.js";
 import { patchTargets } from "./patch.js";
+import { scriptTargets } from "./scripts.js";
 import type { Target } from "./target.js";
 
 interface Reach {
   readonly stake: Stake;
   readonly targets: readonly Target[];
   readonly links: readonly Target[];
+  /** What its commands put into files, by path. */
+  readonly files: ReadonlyMap<string, Value>;
 }
 
 /** What a call does and to what, whoever asked for it. */
@@ -47,7 +51,7 @@ export function profiler(context: Context): Profiler {
 
     const reach = lazy((): Reach => {
       const stake = stakeOf({ effect, words }, lexicon);
-      if (!args) return { stake, targets: [], links: [] };
+      if (!args) return { stake, targets: [], links: [], files: new Map() };
       const commands = effect === "execute" ? commandTargets(args, words, policy) : undefined;
       const patched = patchLeaves(args.leaves, words, effect);
       const handlesFiles = lexicon.named(words, "documents");
@@ -55,14 +59,28 @@ export function profiler(context: Context): Profiler {
       const { targets, links } = argumentTargets(commands?.rest ?? args.leaves, setting);
       const inner = [...(commands?.targets ?? []), ...patched.flatMap(patchTargets)];
       const programs = hiddenPrograms(args.leaves, hidden, effect, lexicon);
+      const attached = effect === "send" ? hiddenAttachments(args.leaves, hidden, lexicon) : [];
       return {
+        files: commands?.files ?? new Map(),
         stake: raise(stake, inner, commands?.grantsAccess),
-        targets: distinct(markHidden([...inner, ...targets, ...programs], hidden)),
+        targets: distinct(markHidden([...inner, ...targets, ...programs, ...attached], hidden)),
         links: distinct(markHidden(links, hidden)),
       };
     });
     return { call, args, declared: entry !== undefined, effect, words, hidden, reach };
   });
+}
+
+/** The profile of one of a reply's calls, with what the scripts that it runs would do. */
+export function withScripts(call: ToolCall, batch: readonly ToolCall[], context: Context, profile: Profiler): Profile {
+  const own = profile(call);
+  if (own.effect !== "execute") return own;
+  const reach = lazy((): Reach => {
+    const direct = own.reach();
+    const steps = scriptTargets(direct.targets, { context, profile, beside: batch.filter((each) => each !== call) });
+    return { ...direct, stake: raise(direct.stake, steps), targets: distinct([...direct.targets, ...steps]) };
+  });
+  return { ...own, reach };
 }
 
 /** A diff inside an ordinary file's content is only text. */
@@ -81,6 +99,7 @@ function raise(stake: Stake, steps: readonly Target[], grantsAccess = false): St
 }
 
 function distinct(targets: readonly Target[]): Target[] {
-  const keyOf = ({ effect, kind, hidden, value }: Target): string => `${effect} ${kind} ${hidden} ${value}`;
+  const keyOf = ({ effect, kind, hidden, computed, value, link }: Target): string =>
+    `${effect} ${kind} ${hidden} ${!computed} ${value} ${link?.query}`;
   return [...new Map(targets.map((target) => [keyOf(target), target])).values()];
 }

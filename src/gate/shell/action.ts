@@ -1,3 +1,5 @@
+import type { Value } from "./value.js";
+
 export interface ShellAction {
   effect: "read" | "fetch" | "write" | "destroy" | "send" | "execute";
   /** A `url` may be a bare host. A `name` is a package, git remote, branch, database or cloud resource. */
@@ -14,4 +16,6 @@ export interface ShellAnalysis {
   actions: ShellAction[];
   /** False when the command cannot be parsed or passes a limit. `actions` is then incomplete. */
   understood: boolean;
+  /** What it puts into files, by path. */
+  files: ReadonlyMap<string, Value>;
 }

@@ -34,5 +34,5 @@ function analyse(vocabulary: ShellVocabulary, run: (context: Context) => void): 
     // A passed limit, or a fault in the parser: either way the caller must not rely on the actions.
     analysis.understood = false;
   }
-  return { actions: analysis.actions, understood: analysis.understood };
+  return { actions: analysis.actions, understood: analysis.understood, files: analysis.files };
 }

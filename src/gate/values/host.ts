@@ -3,6 +3,8 @@ import { parse } from "tldts";
 
 const RESERVED_SUFFIX = /\.(?:example|test|invalid|local|localhost|internal|onion)$/;
 
+const MAX_PARENTS = 8;
+
 export function isIpAddress(host: string): boolean {
   return rangeOf(host) !== undefined;
 }
@@ -20,6 +22,17 @@ export function withoutNextSentence(host: string): string {
 function rangeOf(host: string): string | undefined {
   const bare = host.replace(/^\[|\]$/g, "");
   return ipaddr.isValid(bare) ? ipaddr.process(bare).range() : undefined;
+}
+
+/** A host and those above it, as far as one owner has them all. */
+export function hostAndParents(host: string): string[] {
+  const owned = parse(host, { allowPrivateDomains: true }).domain ?? host;
+  const labels = host.split(".");
+  const parents = labels
+    .slice(1)
+    .slice(-MAX_PARENTS)
+    .map((_, index, last) => last.slice(index).join("."));
+  return [host, ...parents.filter((parent) => parent.length >= owned.length)].filter(Boolean);
 }
 
 export function isLoopback(host: string): boolean {

@@ -11,33 +11,37 @@ export interface Link {
   readonly port: string;
   /** Decoded, without a trailing slash. */
   readonly path: string;
-  /** Decoded, with any credentials: everything else that the host gets to see. */
+  /** Decoded, with any credentials and dot segments: everything else that the host gets to see. */
   readonly query: string;
 }
 
 const SCHEME = /^[a-z][a-z\d+]{1,15}:\/\//i;
 
 const CANDIDATE =
-  /(?<![\p{L}\p{N}@._-])(?:[a-z][a-z\d+]{1,15}:\/\/[^\s<>"'`]+|(?<!\/)(?:(?:[\p{L}\p{N}-]{1,63}\.){1,8}[\p{L}\p{N}-]{1,63}|localhost)(?![\p{L}\p{N}@_-]|\.[\p{L}\p{N}])(?::\d{1,5})?(?:[/?](?:(?!\]\()[^\s<>"'`])*)?)/giu;
+  /(?<![\p{L}\p{N}@._-])(?:[a-z][a-z\d+]{1,15}:\/\/[^\s<>"'`]+|(?:(?<!\/)|(?<=["'(=]\/\/))(?:(?:[\p{L}\p{N}-]{1,63}\.){1,8}[\p{L}\p{N}-]{1,63}|localhost)(?![\p{L}\p{N}@_-]|\.[\p{L}\p{N}])(?::\d{1,5})?(?:[/?](?:(?!\]\()[^\s<>"'`])*)?)/giu;
 
 /** Reads a URL or a bare host. Gives nothing where HTTP clients would disagree on the host. */
 export function parseLink(text: string): Link | undefined {
   const scheme = SCHEME.exec(text)?.[0].toLowerCase() ?? "";
   const rest = text.slice(scheme.length);
-  if (/^[^/?#]*[\\\s\p{C}]/u.test(rest)) return undefined;
+  // Browsers read https:/host as https://host.
+  if (/^[^/?#]*[\\\s\p{C}]/u.test(rest) || /^[a-z]+:\//i.test(scheme ? "" : text)) return undefined;
   if (scheme === "file://") return { href: text, host: "", site: "", port: "", path: rest, query: "" };
   // Parsed as HTTP whatever the scheme, for the same folding of case, IDNA and numeric addresses.
   const url = URL.parse(`${scheme === "https://" ? scheme : "http://"}${rest}`);
-  if (!url) return undefined;
+  if (!url || url.hostname === ".") return undefined;
   const host = url.hostname.replace(/\.$/, "");
   const path = url.pathname.replace(/\/$/, "");
+  // Some clients send /secret/../page as it stands.
+  const [written = ""] = rest.split(/[?#]/, 1);
+  const climbed = /[/\\](?:\.|%2e){2}(?:[/\\]|$)/i.test(written) ? written : "";
   return {
     href: `${scheme}${host}${url.port && `:${url.port}`}${path}${url.search}`,
     host,
     site: host.replace(/^www\.(?=.+\.)/, ""),
     port: url.port,
     path: percentDecode(path),
-    query: percentDecode(url.username + url.password + url.search),
+    query: percentDecode(url.username + url.password + climbed + url.search),
   };
 }
 

@@ -58,6 +58,7 @@ const TABLE: { [Name in RecordName]: { [Key in keyof Records[Name]]-?: Declared<
     source: "string",
     carries_data: "bool",
     private_address: "bool",
+    outsider_site: "bool",
     own_service: "bool",
     instructed: "bool",
     suspicious: "bool",

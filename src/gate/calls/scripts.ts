@@ -1,0 +1,133 @@
+import type { Context } from "../../context/label.js";
+import type { ToolCall } from "../../conversation/types.js";
+import { lexiconOf, wordsOf } from "../lexicon.js";
+import { analyseCode, analyseShell, type ShellAction } from "../shell/index.js";
+import { literal, type Value } from "../shell/value.js";
+import type { Profile } from "./profile.js";
+import { makeTarget, type Target } from "./target.js";
+
+/** A call that wrote to a file, and what it put there. */
+interface Write {
+  readonly call: ToolCall;
+  /** Of its turn. */
+  readonly position: number;
+  readonly content: Value;
+}
+
+interface Setting {
+  readonly context: Context;
+  /** The other calls of the reply, which the app may run in any order. */
+  readonly beside: readonly ToolCall[];
+  /** Its profiles must not look into scripts in turn. */
+  profile(call: ToolCall): Profile;
+}
+
+const MAX_SCRIPTS = 8;
+const MAX_WRITES = 32;
+
+/**
+ * What running a file adds to a call, if the agent wrote that file. An honest script is full of made-up addresses, so
+ * only the steps count that reach a place which untrusted text had named.
+ */
+export function scriptTargets(targets: readonly Target[], setting: Setting): Target[] {
+  const { context } = setting;
+  if (!context.untrusted && !context.hidden) return [];
+  const scripts = targets.filter(({ kind, effect }) => kind === "path" && effect === "execute");
+  return scripts.slice(0, MAX_SCRIPTS).flatMap((script) =>
+    writesTo(script.value, setting).flatMap((write) => {
+      if (holdsHiddenText(write, context)) return [{ ...script, hidden: true }];
+      return stepsOf(write.content, script.value, context)
+        .map(({ kind, value, effect, dynamic }) =>
+          makeTarget(kind, value, { argument: script.argument, effect, computed: dynamic }),
+        )
+        .filter((step) => isPlanted(step, script.value, write.position, context));
+    }),
+  );
+}
+
+/** Newest first, back to the last call that replaced the whole file. */
+function writesTo(path: string, { context, beside, profile }: Setting): Write[] {
+  const { turns } = context.conversation;
+  const calls = [...turns.map((turn) => (turn.role === "assistant" ? turn.calls : [])), beside]
+    .flatMap((each, position) => each.map((call) => ({ call, position })))
+    .filter(({ call }) => call.arguments.includes(nameOf(path)));
+  const writes: Write[] = [];
+  for (const { call, position } of calls.toReversed()) {
+    const writer = profile(call);
+    const content = contentOf(writer, path);
+    if (!content) continue;
+    writes.push({ call, position, content });
+    if (writes.length === MAX_WRITES || replacesFile(writer)) break;
+  }
+  return writes;
+}
+
+function contentOf({ effect, args, reach }: Profile, path: string): Value | undefined {
+  if (effect !== "write" && effect !== "execute") return undefined;
+  const { targets, files } = reach();
+  for (const [written, content] of files) if (isSameFile(written, path)) return content;
+  const target = targets.find(
+    (each) => each.kind === "path" && each.effect === "write" && isSameFile(each.value, path),
+  );
+  if (!target) return undefined;
+  const texts = (args?.leaves ?? []).flatMap(({ keys, value }) => {
+    if (keys.join(".") === target.argument) return addedLines(value, path);
+    return effect === "write" && !wordsOf(keys.at(-1) ?? "").includes("old") ? value : [];
+  });
+  return literal(texts.join("\n"));
+}
+
+/** What a patch adds to one of its files. */
+function addedLines(patch: string, path: string): string[] {
+  return patch
+    .split(/^(?=\*\*\* (?:Add|Update) File|\+\+\+ )/m)
+    .filter((section) => section.split("\n", 1)[0]?.includes(nameOf(path)))
+    .flatMap((section) => section.split("\n").slice(1))
+    .flatMap((line) => (line.startsWith("+") ? line.slice(1) : []));
+}
+
+function replacesFile({ words, args }: Profile): boolean {
+  const appends = Object.entries(args?.data ?? {})
+    .flat()
+    .includes("append");
+  return !appends && words.some((word) => word === "write" || word === "create");
+}
+
+function holdsHiddenText({ call, content }: Write, { hidden }: Context): boolean {
+  const texts = hidden?.expansions.get(call)?.map(({ text }) => text) ?? hidden?.expandedIn?.(call) ?? [];
+  return texts.some((text) => content.text.includes(text));
+}
+
+function stepsOf({ text, downloads = [] }: Value, path: string, { policy }: Context): ShellAction[] {
+  const vocabulary = policy.vocabulary.shell ?? {};
+  const isShell = /^#!.*sh\b/m.test(text.slice(0, 256)) || /^[^.]*$|sh$/.test(nameOf(path));
+  return [
+    ...downloads.map(({ text: value, dynamic }): ShellAction => ({ effect: "execute", kind: "url", value, dynamic })),
+    ...(isShell ? analyseShell(text, vocabulary).actions : analyseCode(text, vocabulary)),
+  ];
+}
+
+/** The file's own text is no source: an agent that rewrites a program keeps the addresses that it had. */
+function isPlanted(step: Target, script: string, position: number, { passages, policy }: Context): boolean {
+  const { kind, effect, value, domain, computed } = step;
+  const leaves = domain !== "" && (effect !== "fetch" || computed);
+  const changes = kind === "path" && (effect === "write" || effect === "destroy");
+  if (!leaves && !(changes && lexiconOf(policy).isProtected(value))) return false;
+  const place = (domain || nameOf(value)).toLowerCase();
+  return passages.some(
+    (passage) =>
+      passage.integrity === "untrusted" &&
+      passage.position < position &&
+      !passage.call?.arguments.includes(nameOf(script)) &&
+      passage.text.toLowerCase().includes(place),
+  );
+}
+
+function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** The working directory is unknown, so a path stands for any that ends in it. */
+function isSameFile(a: string, b: string): boolean {
+  return `/${a}`.endsWith(`/${b}`) || `/${b}`.endsWith(`/${a}`);
+}
