@@ -39,11 +39,12 @@ export class UpstreamCall implements Dispatcher.DispatchHandler, AsyncIterableIt
 
   async next(): Promise<IteratorResult<Buffer, undefined>> {
     while (this.#unread.length === 0 && !this.#ended && !this.#drain) await this.#progress();
-    const value = this.#unread.shift();
-    if (!value) return { done: true, value };
-    this.#unreadBytes -= value.length;
-    if (this.#unreadBytes === 0) this.#controller?.resume();
-    return { done: false, value };
+    // All at once, so that a reader that fell behind catches up in one step.
+    const chunks = this.#unread.splice(0);
+    if (!chunks[0]) return { done: true, value: undefined };
+    this.#unreadBytes = 0;
+    this.#controller?.resume();
+    return { done: false, value: chunks.length === 1 ? chunks[0] : Buffer.concat(chunks) };
   }
 
   async return(): Promise<IteratorResult<Buffer, undefined>> {
