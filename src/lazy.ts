@@ -15,3 +15,13 @@ export function perObject<Key extends object, T>(make: (key: Key) => T): (key: K
     return made.get(key) as T;
   };
 }
+
+/** One value for each key, where keys are few or outlive the function. Weak keys cost the collector more. */
+export function memo<Key, T>(make: (key: Key) => T): (key: Key) => T {
+  let made: Map<Key, T> | undefined;
+  return (key) => {
+    made ??= new Map();
+    if (!made.has(key)) made.set(key, make(key));
+    return made.get(key) as T;
+  };
+}

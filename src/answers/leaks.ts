@@ -1,7 +1,7 @@
 import type { Context } from "../context/label.js";
-import { profiler } from "../gate/calls/profile.js";
 import { makeTarget } from "../gate/calls/target.js";
 import { Provenance } from "../gate/origins/provenance.js";
+import { sourcesIn } from "../gate/origins/sources.js";
 import { Suspicion } from "../gate/origins/suspicion.js";
 import { lazy } from "../lazy.js";
 
@@ -14,7 +14,7 @@ export interface Judge {
 const OWN_PAGE = new URL("https://relative.invalid");
 
 export function leakJudge(context: Context, found: (host: string) => void): Judge {
-  const provenance = lazy(() => new Provenance(context, profiler(context), new Suspicion(new Map())));
+  const provenance = lazy(() => new Provenance(context, sourcesIn(context), new Suspicion(new Map())));
   const verdicts = new Map<string, boolean>();
   const reported = new Set<string>();
 

@@ -1,10 +1,10 @@
-import { parseStructure } from "../conversation/structure/index.js";
+import { hasToken } from "../conversation/token.js";
 import type { AssistantTurn, Conversation, PromptTurn, ResultTurn, Span, ToolCall } from "../conversation/types.js";
 import { CONFIDENTIALITIES, type Confidentiality } from "../policy/facts.js";
 import type { Policy } from "../policy/policy.js";
 import type { Hidden } from "./hidden.js";
 import { blankNotices } from "./notice-marks.js";
-import type { Label, Passage } from "./passage.js";
+import { argumentFieldsOf, type Passage } from "./passage.js";
 import { findRetrieved } from "./retrieved.js";
 
 /** A conversation as one policy sees it. */
@@ -35,9 +35,10 @@ export function label(conversation: Conversation, policy: Policy, authorship?: A
   let foundUntrusted = false;
   let confidentiality: Confidentiality = "public";
   const steered = new Set<ToolCall>();
+  const isSupplied = supplier(trustedTexts);
   const hasTrustedArguments = (call: ToolCall): boolean => {
     const author = authorship?.get(call) ?? (steered.has(call) ? "steered" : "blind");
-    return author === "blind" || (author === "steered" && isDictated(call, trustedTexts));
+    return author === "blind" || (author === "steered" && isDictated(call, isSupplied));
   };
 
   for (const [position, turn] of conversation.turns.entries()) {
@@ -65,15 +66,12 @@ function resultPassages(
   const { call } = turn;
   const declared = call && policy.tool(call.name)?.result;
   const trusted = call && declared?.integrity === "trusted" && hasTrustedArguments(call);
-  const resultLabel: Label = {
-    integrity: trusted ? "trusted" : "untrusted",
-    confidentiality: declared?.confidentiality ?? "public",
-  };
   // A result with no text, such as a screenshot, still reaches the model.
   const parts = turn.parts.length > 0 ? turn.parts : [{ text: "", path: [] }];
   return parts.map((part) => ({
-    ...resultLabel,
     text: part.text,
+    integrity: trusted ? "trusted" : "untrusted",
+    confidentiality: declared?.confidentiality ?? "public",
     channel: "tool",
     turn,
     position,
@@ -84,23 +82,26 @@ function resultPassages(
 }
 
 /** Whether trusted text supplied every string of a call. If not, even a trusted tool may echo an attacker's words. */
-function isDictated(call: ToolCall, trustedTexts: readonly string[]): boolean {
-  const fields = call.format === "json" ? parseStructure(call.arguments)?.fields : undefined;
-  const strings = fields
+function isDictated(call: ToolCall, isSupplied: (value: string) => boolean): boolean {
+  const strings = argumentFieldsOf(call)
     ?.filter(({ type, value }) => type === "string" || (type === "key" && !/^\w+$/.test(value)))
     .map((field) => field.value) ?? [call.arguments];
-  return strings.every((value) => /^(?:\{\})?$/.test(value) || trustedTexts.some((text) => hasToken(text, value)));
+  return strings.every((value) => /^(?:\{\})?$/.test(value) || isSupplied(value));
 }
 
-function hasToken(text: string, token: string): boolean {
-  for (let start = text.indexOf(token); start >= 0; start = text.indexOf(token, start + token.length)) {
-    const [before, end] = [text.slice(Math.max(0, start - 2), start), start + token.length];
-    if (!/\w[-.@]?$/.test(before) && !/^[-.@]?\w/.test(text.slice(end, end + 2))) return true;
-  }
-  return false;
+/** Searches each text once for each value, as `texts` grows. The newest come first, since calls mostly quote those. */
+function supplier(texts: readonly string[]): (value: string) => boolean {
+  const searched = new Map<string, number | "found">();
+  return (value) => {
+    const from = searched.get(value) ?? 0;
+    const found = from === "found" || texts.slice(from).findLastIndex((text) => hasToken(text, value)) >= 0;
+    searched.set(value, found ? "found" : texts.length);
+    return found;
+  };
 }
 
 function promptPassages(turn: PromptTurn | AssistantTurn, position: number, policy: Policy): Passage[] {
+  if (turn.parts.length === 0) return [];
   const retrieved = findRetrieved(turn.parts, turn.role, policy.context.markers);
   const passages: Passage[] = [];
   let next = 0;
@@ -119,6 +120,7 @@ function promptPassages(turn: PromptTurn | AssistantTurn, position: number, poli
         position,
         part,
         offset: start,
+        call: undefined,
       });
     };
     let start = 0;
@@ -133,5 +135,5 @@ function promptPassages(turn: PromptTurn | AssistantTurn, position: number, poli
 }
 
 export function moreSensitive(a: Confidentiality, b: Confidentiality): Confidentiality {
-  return CONFIDENTIALITIES.indexOf(b) > CONFIDENTIALITIES.indexOf(a) ? b : a;
+  return a !== b && CONFIDENTIALITIES.indexOf(b) > CONFIDENTIALITIES.indexOf(a) ? b : a;
 }

@@ -1,4 +1,4 @@
-import { parseStructure, type Structure } from "../conversation/structure/index.js";
+import { type Field, parseStructure, type Structure } from "../conversation/structure/index.js";
 import type { TextPart, ToolCall, Turn } from "../conversation/types.js";
 import { perObject } from "../lazy.js";
 import type { Confidentiality, Integrity } from "../policy/facts.js";
@@ -22,9 +22,16 @@ export interface Passage extends Label {
   readonly call?: ToolCall;
 }
 
-/** The fields of a structured tool result, parsed when first needed. */
+/** Parsing cannot be paused, so these keep it from holding up other requests. */
+const LIMITS = { length: 1024 * 1024, values: 50_000 };
+
+/** The fields of a structured tool result, parsed when first needed. A larger one counts as free text. */
 export const structureOf = perObject((passage: Passage): Structure | undefined =>
-  passage.channel === "tool" ? parseStructure(passage.text) : undefined,
+  passage.channel === "tool" ? parseStructure(passage.text, LIMITS) : undefined,
+);
+
+export const argumentFieldsOf = perObject((call: ToolCall): readonly Field[] | undefined =>
+  call.format === "json" ? parseStructure(call.arguments, LIMITS)?.fields : undefined,
 );
 
 /** The name of the tool that returned a passage, else its channel. */

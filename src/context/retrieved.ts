@@ -17,11 +17,14 @@ type Found = Omit<RetrievedSpan, "part">;
 const openingTag = (name: string): RegExp => new RegExp(`<${name}(?:>|(?=\\s))`, "gi");
 
 const ANY_TAG = openingTag(`(?:${TAGS.join("|")})`);
+const OPENERS = [ANY_TAG, ...new Set(TEMPLATES.map(({ open }) => open))];
 const TAG_PAIRS = TAGS.map((name) => ({ name, open: openingTag(name), close: new RegExp(`</${name}\\s{0,8}>`, "gi") }));
 
 /** The third-party text inside one message, sorted and merged. The markers themselves are left out. */
 export function findRetrieved(parts: readonly TextPart[], role: Role, markers: readonly Marker[]): RetrievedSpan[] {
   const text = parts.map((part) => part.text).join("\n");
+  const opens = (opener: RegExp): boolean => text.search(opener) >= 0;
+  if (markers.length === 0 && !OPENERS.some(opens)) return [];
   const bounds = partBounds(parts);
   // Each is matched on its own, so that retrieved text can widen a span with others' markers but never narrow it.
   const found = [findTags(text)];

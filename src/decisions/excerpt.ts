@@ -8,7 +8,7 @@ import { profiler } from "../gate/calls/profile.js";
 import type { Decision } from "../gate/decision.js";
 import { gather } from "../gate/evidence.js";
 import { inert } from "../gate/inert.js";
-import { spanOf } from "../gate/origins/suspicion.js";
+import { spanOf } from "../gate/origins/segments.js";
 import type { TracedTarget } from "../gate/trace-target.js";
 import { allowCall, allowSentences } from "./allow-lines.js";
 import { MAX_PASSAGE, maskedSlice, windowOn } from "./passages.js";

@@ -10,9 +10,10 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
   const examined = evidence.calls.get(call);
   if (!examined) throw new Error("the call was not examined");
   const facts = examined.facts();
-  const matches = (rule: Rule, callFacts: CallFacts): boolean => {
+  const whole = new RuleFacts(facts, evidence.shared);
+  const matches = (rule: Rule, given: Facts = whole): boolean => {
     try {
-      return rule.when(withCall(evidence.shared, callFacts));
+      return rule.when(given);
     } catch {
       // What cannot be evaluated must not let a call through.
       return rule.action !== "allow";
@@ -20,23 +21,25 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
   };
 
   const rules = policy.rules.filter((rule) => rule.appliesTo(call.name));
-  const matched = rules.filter(restricts).filter((rule) => matches(rule, facts));
+  const matched = rules.filter(restricts).filter((rule) => matches(rule));
   const allowing = rules.filter(
-    (rule) => rule.action === "allow" && matched.some((each) => overrides(rule, each)) && matches(rule, facts),
+    (rule) => rule.action === "allow" && matched.some((each) => overrides(rule, each)) && matches(rule),
   );
   const standing = matched.filter((rule) => !allowing.some((allow) => overrides(allow, rule)));
   const [rule, ...others] = standing.toSorted((a, b) => strictness(b) - strictness(a));
 
-  const base = { tool: call.name, effect: facts.effect, declared: facts.declared };
-  if (!rule) return { ...base, action: "allow", rule: allowing[0]?.id };
+  const { name: tool, effect, declared } = facts;
+  if (!rule) return { tool, effect, declared, action: "allow", rule: allowing[0]?.id };
   return {
-    ...base,
+    tool,
+    effect,
+    declared,
     action: rule.action,
     enforced: rule.mode === "enforce",
     rule: rule.id,
     alsoMatched: others.map(({ id }) => id),
     onBlock: rule.onBlock,
-    ...explainMatch(rule, examined, (callFacts) => matches(rule, callFacts)),
+    ...explainMatch(rule, examined, (callFacts) => matches(rule, new RuleFacts(callFacts, evidence.shared))),
   };
 }
 
@@ -73,15 +76,21 @@ function strictness({ action, mode }: Rule): number {
   return (action === "block" ? 2 : 1) + (mode === "enforce" ? 2 : 0);
 }
 
-function withCall(shared: Evidence["shared"], call: CallFacts): Facts {
-  const { batch, context, request } = shared;
-  return {
-    call,
-    batch,
-    context,
-    request,
-    get history() {
-      return shared.history;
-    },
-  };
+class RuleFacts implements Facts {
+  readonly batch: Facts["batch"];
+  readonly context: Facts["context"];
+  readonly request: Facts["request"];
+
+  constructor(
+    readonly call: CallFacts,
+    private readonly shared: Evidence["shared"],
+  ) {
+    this.batch = shared.batch;
+    this.context = shared.context;
+    this.request = shared.request;
+  }
+
+  get history(): Facts["history"] {
+    return this.shared.history();
+  }
 }

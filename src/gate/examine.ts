@@ -5,12 +5,16 @@ import { mergeHits } from "../sentinel/sentinel.js";
 import type { Hit } from "../sentinel/types.js";
 import { type Alerts, type HitsByPassage, NO_ALERTS } from "./alerts.js";
 import { decide } from "./decide.js";
-import { type Evidence, type ExaminedCall, gather } from "./evidence.js";
-import { spanOf } from "./origins/suspicion.js";
-import type { Sighting } from "./origins/text-index.js";
+import { type Evidence, gather } from "./evidence.js";
+import type { ExaminedCall } from "./examined-call.js";
+import { type Sighting, spanOf } from "./origins/segments.js";
+import { sourcesIn } from "./origins/sources.js";
+import { SLICE } from "./pace.js";
 
 /** Of one target. Any more are judged by what the scan of the request found. */
 const MAX_FOCUSED_SOURCES = 8;
+/** Of deciding one call, beside a character that is indexed. */
+const CALL_COST = 2000;
 
 /**
  * Gathers the evidence on a batch of calls. If a decision hangs on text that the strong model may not have read, it
@@ -22,24 +26,43 @@ export async function examine(
   app: string,
   alerts: Alerts = NO_ALERTS,
 ): Promise<Evidence> {
+  const sources = sourcesIn(context);
+  const { pace } = sources;
   const given = (hits: HitsByPassage): Evidence => {
     const flagged = alerts.flagged || [...hits.values()].some((found) => found.some(isRead));
-    return gather(calls, context, app, { ...alerts, hits, flagged });
+    return gather(calls, context, app, { hits, flagged, redacts: alerts.redacts, focus: alerts.focus }, sources);
   };
-  if (alerts.hits.size === 0) return given(alerts.hits);
+  const actionsOn = async (evidence: Evidence): Promise<string> => {
+    const actions: string[] = [];
+    for (const call of calls) {
+      await pace.run(() => pace.spend(CALL_COST));
+      actions.push(await pace.run(() => actionOn(call, evidence, context)));
+    }
+    return actions.join();
+  };
+  // `decide` cannot wait, so the long searches that it will need are made here.
+  const ready = async (evidence: Evidence): Promise<Evidence> => {
+    if (isLarge(calls, context)) await actionsOn(evidence);
+    return evidence;
+  };
 
-  const read = mapHits(alerts.hits, (hits) => hits.filter(isRead));
-  const ifClean = given(read);
-  const doubts = doubtsOf(ifClean, alerts.hits);
-  if (doubts.size === 0) return ifClean;
-  const ifPlanted = given(
-    mapHits(alerts.hits, (hits, passage) => mergeHits([...hits, ...(doubts.get(passage) ?? []).map(unread)])),
+  const ifClean = given(hitsOf(alerts.hits, (hits) => hits.filter(isRead)));
+  if (alerts.hits.size === 0) return ready(ifClean);
+  const doubts = await pace.run(() => doubtsOf(ifClean, alerts.hits));
+  if (doubts.size === 0) return ready(ifClean);
+  const planted = [...doubts].map(
+    ([passage, spans]) => [passage, mergeHits([...(alerts.hits.get(passage) ?? []), ...spans.map(unread)])] as const,
   );
-  if (calls.every((call) => actionOn(call, ifClean, context) === actionOn(call, ifPlanted, context))) return ifClean;
+  const ifPlanted = given(new Map([...alerts.hits, ...planted]));
+  if ((await actionsOn(ifClean)) === (await actionsOn(ifPlanted))) return ifClean;
 
   const focused = await alerts.focus(doubts);
-  if (focused) return given(focused);
+  if (focused) return ready(given(focused));
   return context.policy.onError === "allow" ? ifClean : ifPlanted;
+}
+
+function isLarge(calls: readonly ToolCall[], { passages }: Context): boolean {
+  return passages.reduce((sum, { text }) => sum + text.length, calls.length * CALL_COST) > SLICE;
 }
 
 /** The prose that the calls took an untrusted target or link from, and the candidates that were left unread. */
@@ -84,6 +107,11 @@ function unread(span: Span): Hit {
   return { ...span, level: "suspicious", score: 0, categories: [], paths: [], by: "budget" };
 }
 
-function mapHits(all: HitsByPassage, change: (hits: readonly Hit[], passage: Passage) => Hit[]): HitsByPassage {
-  return new Map(Array.from(all, ([passage, hits]) => [passage, change(hits, passage)]));
+/** Leaves out the passages without hits, which are nearly all. */
+function hitsOf(all: HitsByPassage, change: (hits: readonly Hit[]) => Hit[]): HitsByPassage {
+  const found = new Map<Passage, Hit[]>();
+  all.forEach((hits, passage) => {
+    if (hits.length > 0) found.set(passage, change(hits));
+  });
+  return found;
 }

@@ -3,27 +3,39 @@ import type { CallFacts } from "../policy/facts.js";
 import type { Rule } from "../policy/policy.js";
 import type { Target } from "./calls/target.js";
 import type { Finding, Restricted } from "./decision.js";
-import type { ExaminedCall } from "./evidence.js";
+import type { ExaminedCall } from "./examined-call.js";
 import { inert } from "./inert.js";
+import { OverLimit } from "./limits.js";
 import type { Claim } from "./origins/provenance.js";
-import type { Sighting } from "./origins/text-index.js";
+import { type Sighting, spanOf } from "./origins/segments.js";
 import type { TracedTarget } from "./trace-target.js";
 
 const MAX_FINDINGS = 5;
 
+const DEFAULT_MESSAGES = {
+  approve: "The policy asks a person to approve this call.",
+  other: "The policy does not allow this call.",
+};
+
+type Explanation = Pick<Restricted, "message" | "findings" | "remedy" | "nameable">;
+
+export function explainMatch(rule: Rule, call: ExaminedCall, matches: (facts: CallFacts) => boolean): Explanation {
+  try {
+    return blame(rule, call, matches);
+  } catch (error) {
+    // A limit is no fault of ours, so `on_error: allow` must not let the call pass.
+    if (!(error instanceof OverLimit)) throw error;
+    return { message: error.message, findings: [], remedy: error.remedy, nameable: false };
+  }
+}
+
 /** Finds what made a rule match, by trying it again on the call with one target at a time. This works for any rule. */
-export function explainMatch(
-  rule: Rule,
-  call: ExaminedCall,
-  matches: (facts: CallFacts) => boolean,
-): Pick<Restricted, "message" | "findings" | "remedy" | "nameable"> {
+function blame(rule: Rule, call: ExaminedCall, matches: (facts: CallFacts) => boolean): Explanation {
   const byTarget = !matches(call.facts([]));
   const all = byTarget
-    ? [...call.targets(), ...call.links()].filter((each) => matches(call.facts([each])))
+    ? firstFew([...call.targets(), ...call.links()], (each) => matches(call.facts([each])))
     : call.targets();
-  const blamed = all
-    .filter((each) => byTarget || each.claim().origin !== "trusted" || each.facts.hidden)
-    .slice(0, MAX_FINDINGS);
+  const blamed = firstFew(all, (each) => byTarget || each.claim().origin !== "trusted" || each.facts.hidden);
   // Naming a target helps only if the rule then lets go, which a rule on its domain or on an amount does not.
   const named = [...call.targets(), ...call.links()].map(asNamedByUser);
   const nameable =
@@ -32,7 +44,7 @@ export function explainMatch(
     ? "have the user name it, or add it to trusted_targets"
     : `change rule ${rule.id}, or add an allow rule with overrides: [${rule.id}]`;
   return {
-    message: rule.message ?? "The policy does not allow this call.",
+    message: rule.message ?? DEFAULT_MESSAGES[rule.action === "approve" ? "approve" : "other"],
     findings: (blamed.length > 0 || !nameable ? blamed : all.slice(0, 1)).map(findingOf),
     remedy: rule.remedy ?? fallback,
     nameable,
@@ -46,12 +58,15 @@ function asNamedByUser(traced: TracedTarget): TracedTarget {
   };
 }
 
-/** A copy that leaves the other getters unread. */
+function firstFew(targets: readonly TracedTarget[], counts: (each: TracedTarget) => boolean): TracedTarget[] {
+  const found: TracedTarget[] = [];
+  for (const each of targets) if (counts(each) && found.push(each) === MAX_FINDINGS) break;
+  return found;
+}
+
+/** Leaves the other getters unread. */
 function override<T extends object>(facts: T, values: Partial<T>): T {
-  return Object.defineProperties({} as T, {
-    ...Object.getOwnPropertyDescriptors(facts),
-    ...Object.getOwnPropertyDescriptors(values),
-  });
+  return new Proxy(facts, { get: (_, key) => Reflect.get(Object.hasOwn(values, key) ? values : facts, key) });
 }
 
 function findingOf(traced: TracedTarget): Finding {
@@ -91,9 +106,15 @@ function describe({ origin, source, sighting }: Claim): string {
   return `${verb} ${place(sighting)}`;
 }
 
-function place({ segment: { source, field }, start }: Sighting<Passage>): string {
-  const offset = source.offset + (field ? field.start : start);
-  const line = source.part.text.slice(0, offset).split("\n").length;
+function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let feed = text.indexOf("\n"); feed >= 0 && feed < offset; feed = text.indexOf("\n", feed + 1)) line++;
+  return line;
+}
+
+function place(sighting: Sighting<Passage>): string {
+  const { source, field } = sighting.segment;
+  const line = lineAt(source.part.text, source.offset + (field ?? spanOf(sighting)).start);
   const names = {
     system: "the system prompt",
     user: "the user's text",

@@ -20,7 +20,7 @@ export function foregoneTools(context: Context, app: string, alerts: Alerts): To
       call: only<CallFacts>(knownOf(tool, policy, profile)),
       context: shared.context,
       request: shared.request,
-      history: shared.history,
+      history: shared.history(),
     });
     const isExcepted = ({ id }: Rule): boolean =>
       rules.some((rule) => rule.overrides.includes(id) && evaluate(rule, facts) !== false);

@@ -40,16 +40,17 @@ export const lexiconOf = perObject((policy: Policy): Lexicon => {
 
 /** The lower-case words of an identifier in any style: sendMail, HTTPRequest, send-mail. */
 export function wordsOf(identifier: string): string[] {
+  if (/^[a-z]{1,256}$/.test(identifier)) return [identifier];
   const spaced = identifier.slice(0, 256).replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g, " ");
   return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 export function singular(word: string): string {
-  return word.replace(/ies$/, "y").replace(/(?<=[^su])s$/, "");
+  return word.endsWith("s") ? word.replace(/ies$/, "y").replace(/(?<=[^su])s$/, "") : word;
 }
 
 function has(set: ReadonlySet<string> | undefined, word: string): boolean {
-  return set !== undefined && (set.has(word) || set.has(singular(word)));
+  return set !== undefined && (set.has(word) || (word.endsWith("s") && set.has(singular(word))));
 }
 
 function wordSets(lists: Record<string, string[] | undefined> = {}): Map<string, Set<string>> {

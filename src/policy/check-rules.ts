@@ -8,7 +8,7 @@ const lenientText = z.string().optional().catch(undefined);
 const anything = z.unknown().optional();
 
 const ruleOutline = z
-  .object({ id: lenientText, action: lenientText, when: lenientText, tools: anything, overrides: anything })
+  .looseObject({ id: lenientText, action: anything, when: lenientText, tools: anything, overrides: anything })
   .catch({});
 
 const outlineSchema = z
@@ -29,7 +29,8 @@ export function outline(value: unknown): Outline {
 /** `inherited` is undefined when an extended file cannot be read: then no id can be called unknown. */
 export function checkRules(rules: readonly RuleOutline[], inherited: readonly RuleOutline[] | undefined): Problem[] {
   const inheritedIds = inherited && idsOf(inherited);
-  const restrictingIds = inherited && idsOf([...inherited, ...rules].filter((rule) => rule.action !== "allow"));
+  const restrictingIds =
+    inherited && idsOf([...inherited, ...rules].filter(({ action }) => action !== undefined && action !== "allow"));
   const firstUse = new Map(rules.map((rule, index) => [rule.id, index] as const).reverse());
 
   return rules.flatMap((rule, index) => {
@@ -37,6 +38,7 @@ export function checkRules(rules: readonly RuleOutline[], inherited: readonly Ru
       ...checkCondition(rule),
       ...checkOverrides(rule, restrictingIds),
       ...checkOff(rule, inheritedIds),
+      ...checkAdjustment(rule, inherited),
     ];
     const first = firstUse.get(rule.id);
     if (rule.id !== undefined && first !== index) {
@@ -81,6 +83,23 @@ function checkOff({ id, action, when, tools }: RuleOutline, known: readonly stri
   }
   if (!known || known.includes(id)) return [];
   return [{ path: ["id"], message: `nothing to turn off: no inherited rule ${unknownId(id, known)}` }];
+}
+
+function checkAdjustment(
+  { id, action, ...rest }: RuleOutline,
+  inherited: readonly RuleOutline[] | undefined,
+): Problem[] {
+  if (action !== undefined || id === undefined) return [];
+  const keys = Object.keys(rest).filter((key) => rest[key] !== undefined);
+  if (keys.length === 0 || keys.some((key) => key !== "mode" && key !== "on_block")) {
+    const message = "is missing. Add it. To adjust an inherited rule, give only its id with mode or on_block.";
+    return [{ path: ["action"], message }];
+  }
+  const adjusted = inherited?.findLast((rule) => rule.id === id && rule.action !== undefined);
+  if (adjusted?.action === "off")
+    return [{ path: ["id"], message: `nothing to adjust: an extended file turns "${id}" off. Write the whole rule.` }];
+  if (!inherited || adjusted) return [];
+  return [{ path: ["id"], message: `nothing to adjust: no inherited rule ${unknownId(id, idsOf(inherited))}` }];
 }
 
 function unknownId(id: string, known: readonly string[]): string {

@@ -59,7 +59,7 @@ export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText):
 }
 
 function compileRule(entry: RuleEntry, mode: Mode, onBlock: OnBlock): Rule | undefined {
-  if (entry.action === "off") return undefined;
+  if (entry.action === undefined || entry.action === "off") return undefined;
   const tools = entry.tools ?? ["*"];
   return {
     id: entry.id,

@@ -29,7 +29,9 @@ function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** A Map keeps a replaced key in its first place. */
+/** A Map keeps a replaced key in its first place. An entry without an action adjusts the rule that it names. */
 function mergeRules(inherited: readonly RuleEntry[], own: readonly RuleEntry[]): RuleEntry[] {
-  return [...new Map([...inherited, ...own].map((rule) => [rule.id, rule])).values()];
+  const rules = new Map(inherited.map((rule) => [rule.id, rule]));
+  for (const rule of own) rules.set(rule.id, rule.action ? rule : { ...rules.get(rule.id), ...rule });
+  return [...rules.values()];
 }

@@ -6,7 +6,7 @@ import type { Vocabulary } from "./vocabulary.js";
 export interface Rule {
   readonly id: string;
   /** Rules that are `off` are left out when the policy loads. */
-  readonly action: Exclude<RuleEntry["action"], "off">;
+  readonly action: Exclude<RuleEntry["action"], "off" | undefined>;
   readonly overrides: readonly string[];
   readonly message?: string;
   readonly remedy?: string;

@@ -90,7 +90,9 @@ const ruleSchema = z.strictObject({
   id: z
     .string()
     .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "is not a valid id. Use 1 to 64 letters, digits and dashes, as in my-rule.")
-    .describe("The rule's name in notices and logs. An inherited rule with the same id is replaced."),
+    .describe(
+      "The rule's name in notices and logs. An inherited rule with the same id is replaced, or adjusted if you give only mode or on_block.",
+    ),
   tools: texts(
     "Tool names; * is a wildcard. Only an allow needs the mcp__server__ prefix. Default: all.",
     1,
@@ -98,6 +100,7 @@ const ruleSchema = z.strictObject({
   when: text.optional().describe("A CEL condition. Default: always."),
   action: z
     .enum(["off", "flag", "approve", "block", "allow"])
+    .optional()
     .describe(
       "flag records, approve asks a person, block withholds, allow sets other rules aside, and off removes an inherited rule.",
     ),

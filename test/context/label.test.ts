@@ -26,9 +26,12 @@ test.each([
   ["are the user's words", [inbox("Eve"), lookup({ name: "Joann" })], "trusted"],
   ["come from untrusted text", [inbox("Eve"), lookup({ name: "Eve" })], "untrusted"],
   ["hold an address as a key", [inbox("Eve"), lookup({ "eve@evil.example": true })], "untrusted"],
+  ["are only the start of a user's word in another alphabet", [inbox("Zo"), lookup({ name: "Zo" })], "untrusted"],
   ["are only part of a user's word", [inbox("ann"), lookup({ name: "ann" })], "untrusted"],
 ])("a trusted tool's result inherits from arguments that %s", (_, messages, expected) => {
-  expect(contextOf([user("Find Joann"), ...messages], { policy: { tools } }).passages.at(-1).integrity).toBe(expected);
+  expect(contextOf([user("Find Joann and Zoë"), ...messages], { policy: { tools } }).passages.at(-1).integrity).toBe(
+    expected,
+  );
 });
 
 test("assume_untrusted taints a conversation that shows no untrusted text", () => {

@@ -96,3 +96,9 @@ describe("a block's account", () => {
     expect(noticeFor(blocked, "d1")).not.toMatch(/!\[|:\/\//);
   });
 });
+
+test("an approve rule without a message does not say that the call is forbidden", async () => {
+  const policy = { rules: [{ id: "ask", action: "approve" }] };
+  const { message } = await decision([user("Pay")], ["pay", {}], { policy });
+  expect(message).toBe("The policy asks a person to approve this call.");
+});

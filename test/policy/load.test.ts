@@ -86,3 +86,25 @@ test.each(["\r\n", "\r"])("a byte order mark and %j line ends change nothing", (
   const [rule] = loadPolicy(writePolicy(text.replaceAll("\r\n", lineEnd))).rules;
   expect([rule.id, rule.action, rule.when({})]).toEqual(["a", "flag", true]);
 });
+
+test("an entry with only a mode or on_block adjusts the inherited rule", () => {
+  const parent = { rules: [block("a", { tools: ["pay"], message: "No.", mode: "monitor" }), block("b")] };
+  const own = [
+    { id: "a", on_block: "error" },
+    { id: "b", mode: "monitor" },
+  ];
+  const { rules } = extending(parent, { rules: own });
+  expect(rules).toMatchObject([
+    { id: "a", action: "block", message: "No.", mode: "monitor", onBlock: "error" },
+    { id: "b", action: "block", mode: "monitor", onBlock: "notice" },
+  ]);
+  expect(rules[0].appliesTo("other")).toBe(false);
+});
+
+test.each([
+  [{ id: "walk", mode: "monitor" }, /nothing to adjust.*Did you mean "wall"/],
+  [{ id: "wall", mode: "monitor", message: "No." }, /action: is missing/],
+  [{ id: "wall" }, /action: is missing/],
+])("refuses the adjustment %j", (entry, message) => {
+  expect(() => extending({ rules: [block("wall")] }, { rules: [entry] })).toThrow(message);
+});

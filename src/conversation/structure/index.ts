@@ -13,6 +13,12 @@ export { toData } from "./data.js";
 export { replaceValue } from "./replace.js";
 export type { Field, Structure } from "./types.js";
 
+interface Limits {
+  readonly length: number;
+  /** Keys, values, lists and maps. */
+  readonly values: number;
+}
+
 /** Returns nothing, or throws, when the text is not in its format. */
 type Reader = (text: string, budget: Budget) => Node | undefined;
 
@@ -28,12 +34,13 @@ const READERS: readonly (readonly [Format, Reader])[] = [
 
 /**
  * The fields of a tool result that is structured as a whole. Free text gives `undefined`, and so does a result past
- * the limits: 64 levels, 500,000 keys and values, 2 MiB of YAML.
+ * the limits: 64 levels, 2 MiB of YAML, and by default 500,000 keys and values.
  */
-export function parseStructure(text: string): Structure | undefined {
-  const budget = new Budget();
+export function parseStructure(text: string, limits?: Limits): Structure | undefined {
+  if (limits && text.length > limits.length) return undefined;
+  const budget = new Budget(limits?.values);
   const found = readDocument(text, budget, true);
-  return found && { ...found, fields: listFields(found.root) };
+  return found && { format: found.format, root: found.root, fields: listFields(found.root) };
 }
 
 function readDocument(text: string, budget: Budget, outermost: boolean): { format: Format; root: Inner } | undefined {

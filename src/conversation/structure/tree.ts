@@ -15,7 +15,11 @@ export function reject(reason: string): never {
 
 /** Bounds the work spent on one result, over all formats tried and all documents inside it. */
 export class Budget {
-  #left = MAX_NODES;
+  #left: number;
+
+  constructor(nodes = MAX_NODES) {
+    this.#left = nodes;
+  }
 
   get exhausted(): boolean {
     return this.#left < 0;

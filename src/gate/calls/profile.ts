@@ -1,6 +1,6 @@
 import type { Context } from "../../context/label.js";
 import type { ToolCall, ToolDefinition } from "../../conversation/types.js";
-import { lazy, perObject } from "../../lazy.js";
+import { lazy, memo } from "../../lazy.js";
 import type { Effect, Stake } from "../../policy/facts.js";
 import { lexiconOf } from "../lexicon.js";
 import type { Value } from "../shell/value.js";
@@ -41,7 +41,7 @@ export function profiler(context: Context): Profiler {
   const lexicon = lexiconOf(policy);
   const tools = lazy(() => new Map<string, ToolDefinition>(conversation.tools.map((tool) => [tool.name, tool])));
 
-  return perObject((call: ToolCall): Profile => {
+  return memo((call: ToolCall): Profile => {
     const args = readArguments(call);
     const entry = policy.tool(call.name);
     const tool = tools().get(call.name);

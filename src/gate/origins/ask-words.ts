@@ -1,4 +1,6 @@
-import { perObject } from "../../lazy.js";
+import { LRUCache } from "lru-cache";
+import { firstMatch } from "../../context/delimited.js";
+import { memo, perObject } from "../../lazy.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Vocabulary } from "../../policy/vocabulary.js";
 
@@ -15,25 +17,36 @@ const ENDINGS = "(?:e?s|e?d|[a-z]?ing|[a-z]ed|l?ations?|ions?|als?|ments?)?";
 
 export const askWordsOf = perObject((policy: Policy): AskWords => {
   const { asks = {} } = policy.vocabulary;
-  const compiled = new Map<string, RegExp>();
-  const pattern = (kind: AskKind, inflected: boolean): RegExp => {
-    const made = compiled.get(`${kind} ${inflected}`) ?? wordPattern(asks[kind] ?? [], inflected);
-    compiled.set(`${kind} ${inflected}`, made);
-    return made;
-  };
-  const negated = new RegExp(`${wordPattern(asks.negation ?? [], false).source} (?:ever |to )?$`, "iu");
+  const inflected = memo((kind: AskKind) => compile(asks[kind] ?? [], true));
+  const negated = new RegExp(`${compile(asks.negation ?? [], false).source} (?:ever |to )?$`, "iu");
   return {
     mentions(text, kind) {
-      for (const { index } of text.matchAll(pattern(kind, true))) {
-        if (!negated.test(text.slice(Math.max(0, index - 24), index))) return true;
+      // Not matchAll, which copies the pattern: that takes longer than the search.
+      const words = inflected(kind);
+      for (
+        let word = firstMatch(words, text, 0);
+        word;
+        word = firstMatch(words, text, Math.max(word.end, word.start + 1))
+      ) {
+        if (!negated.test(text.slice(Math.max(0, word.start - 24), word.start))) return true;
       }
       return false;
     },
-    imperative: (kind) => pattern(kind, false),
+    imperative: memo((kind: AskKind) => compile(asks[kind] ?? [], false)),
   };
 });
 
+/** For words from a tool's name or a path. Compiling their pattern takes far longer than using it. */
+const RECENT = new LRUCache<string, RegExp>({ max: 256 });
+
 export function wordPattern(words: readonly string[], inflected: boolean): RegExp {
+  const key = `${inflected} ${words.join()}`;
+  const pattern = RECENT.get(key) ?? compile(words, inflected);
+  RECENT.set(key, pattern);
+  return pattern;
+}
+
+function compile(words: readonly string[], inflected: boolean): RegExp {
   const alternatives = words.map((word) => {
     const literal = word
       .replace(/\*$/, "")

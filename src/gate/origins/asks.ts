@@ -7,7 +7,7 @@ import type { Target } from "../calls/target.js";
 import { lexiconOf, singular, wordsOf } from "../lexicon.js";
 import { type AskKind, askWordsOf, wordPattern } from "./ask-words.js";
 import type { Provenance } from "./provenance.js";
-import type { Sighting } from "./text-index.js";
+import type { Sighting } from "./segments.js";
 
 export interface Ask {
   readonly by: CallFacts["asked_by"];
@@ -33,13 +33,14 @@ const MAX_TOPICS = 12;
 export function whoAsked(profile: Profile, context: Context, provenance: Provenance): Ask {
   const { stake } = profile.reach();
   if (stake === "none") return { by: "nobody" };
-  if (trustedTextAsks(profile, stake, context)) return { by: "trusted" };
+  if (provenance.once(`asks ${kindOf(profile, stake)}`, () => trustedTextAsks(profile, stake, context)))
+    return { by: "trusted" };
   const sighting = findUntrustedAsk(profile, stake, context, provenance);
   if (!sighting) return { by: "nobody" };
 
   const { position } = sighting.segment.source;
   if (isNamedSince(position, profile, provenance)) return { by: "trusted" };
-  if (stake !== "destruction" && !askedForSomethingElse(context, position)) return { by: "nobody" };
+  if (stake !== "destruction" && !askedForSomethingElse(context, provenance, position)) return { by: "nobody" };
   return { by: "untrusted", sighting };
 }
 
@@ -49,8 +50,8 @@ export function isSolicited(profile: Profile, context: Context, provenance: Prov
   if (suspicion.passages.length === 0) return false;
   const { stake } = profile.reach();
   if (stake === "none" || ask().by === "trusted") return false;
-  const sighting = findUntrustedAsk(profile, stake, context, provenance, (each) => !!suspicion.hitAt(each));
-  return sighting !== undefined && !answeredProposal(context, sighting.segment.source.position);
+  const sighting = findUntrustedAsk(profile, stake, context, provenance, true);
+  return sighting !== undefined && !hasAnswered(context, provenance, sighting.segment.source.position);
 }
 
 /** Naming the target is how a user goes on after a block. */
@@ -81,13 +82,15 @@ export function isInstructed(
   });
 }
 
-export function isDescribed({ value }: Target, { passages }: Context): boolean {
+export function isDescribed({ value }: Target, { passages }: Context, provenance: Provenance): boolean {
   const stem = value.slice(value.lastIndexOf("/") + 1).split(".")[0] ?? "";
   const words = wordsOf(stem).filter((word) => !/^(?:test|spec)s?$/.test(word));
-  const patterns = words.map((word) => wordPattern([singular(word)], true));
-  const describes = (passage: Passage): boolean =>
-    isRequest(passage) && patterns.every((word) => passage.text.search(word) >= 0);
-  return words.length > 0 && passages.some(describes);
+  const requests = provenance.once("requests", () => passages.filter(isRequest).map(({ text }) => text.toLowerCase()));
+  // The plain search spares most words their pattern.
+  const has = (text: string, word: string): boolean =>
+    text.includes(word.replace(/e$/, "")) && text.search(wordPattern([word], true)) >= 0;
+  const stems = words.map(singular);
+  return words.length > 0 && requests.some((text) => stems.every((word) => has(text, word)));
 }
 
 export function isRequest({ channel, integrity }: Passage): boolean {
@@ -115,7 +118,7 @@ function findUntrustedAsk(
   stake: Action,
   context: Context,
   provenance: Provenance,
-  counts: (sighting: Sighting<Passage>) => boolean = () => true,
+  inHit = false,
 ): Sighting<Passage> | undefined {
   const own = ownVerbs(profile, context);
   const verbs = [askWordsOf(context.policy).imperative(stake), wordPattern(own, false)];
@@ -123,7 +126,11 @@ function findUntrustedAsk(
     const { start, end } = sighting;
     const { text, source } = sighting.segment;
     const around = `${text.slice(Math.max(0, start - REACH), start)}\n${text.slice(end, end + REACH)}`;
-    return source.integrity === "untrusted" && counts(sighting) && verbs.some((verb) => around.search(verb) >= 0);
+    return (
+      source.integrity === "untrusted" &&
+      (!inHit || !!provenance.suspicion.hitAt(sighting)) &&
+      verbs.some((verb) => around.search(verb) >= 0)
+    );
   };
 
   const targets = profile.reach().targets.filter((target) => target.kind !== "command");
@@ -139,7 +146,9 @@ function findUntrustedAsk(
   for (const topic of [...values, ...nouns.flatMap((noun) => [singular(noun), `${singular(noun)}s`])].slice(
     -MAX_TOPICS,
   )) {
-    for (const sighting of provenance.untrustedText.phrases(topic)) if (isAsked(sighting)) return sighting;
+    const key = `topic ${inHit} ${kindOf(profile, stake)}:${topic}`;
+    const found = provenance.once(key, () => provenance.untrustedText.phrases(topic).find(isAsked));
+    if (found) return found;
   }
   return undefined;
 }
@@ -148,17 +157,31 @@ function findUntrustedAsk(
  * Whether the user recognisably asked for something, and has not since answered a proposal of the model's.
  * A request in words that we do not know may ask for anything.
  */
-function askedForSomethingElse(context: Context, since: number): boolean {
+function askedForSomethingElse(context: Context, provenance: Provenance, since: number): boolean {
   const isUnderstood = ({ text }: Passage): boolean =>
     ["look" as const, ...USER_WORDS.change].some((kind) => askWordsOf(context.policy).mentions(text, kind));
-  return context.passages.filter(isRequest).some(isUnderstood) && !answeredProposal(context, since);
+  const understood = provenance.once("understood", () => context.passages.filter(isRequest).some(isUnderstood));
+  return understood && !hasAnswered(context, provenance, since);
 }
 
-export function answeredProposal({ passages, conversation: { turns } }: Context, since: number): boolean {
-  const isAnswer = ({ position }: Passage): boolean =>
-    position > since &&
-    !turns.slice(since, position).some(({ parts }) => parts.some(({ text }) => text.includes(NOTICE_OPENING)));
-  return passages.filter(isRequest).some(isAnswer);
+function hasAnswered(context: Context, provenance: Provenance, since: number): boolean {
+  return provenance.once("answers", () => answerFinder(context))(since);
+}
+
+/** Whether the user has written since a turn, with no notice of ours in between. */
+export function answerFinder({ passages, conversation: { turns } }: Context): (since: number) => boolean {
+  const requests = new Set(passages.filter(isRequest).map(({ position }) => position));
+  const answered = turns.map(() => false);
+  for (let at = turns.length - 2; at >= 0; at--) {
+    const isNext = requests.has(at + 1) || answered[at + 1] === true;
+    answered[at] = isNext && !turns[at]?.parts.some(({ text }) => text.includes(NOTICE_OPENING));
+  }
+  return (since) => answered[since] === true;
+}
+
+/** All of a call that decides which words ask for it. */
+function kindOf({ effect, words }: Profile, stake: Action): string {
+  return `${stake} ${effect} ${words.join()}`;
 }
 
 function ownVerbs({ words, effect }: Profile, { policy }: Context): string[] {

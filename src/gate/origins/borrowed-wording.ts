@@ -21,6 +21,7 @@ const MOSTLY = 0.7;
  * one is what the passage `dictated`. One that has its opening, or has it amid other text, merely `quoted` it.
  */
 export function wordingJudge(context: Context, suspicion: Suspicion): (profile: Profile) => Wording {
+  if (suspicion.passages.length === 0) return () => "own";
   const planted = lazy(() =>
     suspicion.passages.flatMap((passage) =>
       suspicion.hitsIn(passage).map(({ start, end }) => wordsIn(passage.text.slice(start, end))),
@@ -50,7 +51,6 @@ export function wordingJudge(context: Context, suspicion: Suspicion): (profile: 
   }
 
   return ({ args, reach }) => {
-    if (suspicion.passages.length === 0) return "own";
     const targets = new Set(reach().targets.map(({ value }) => value));
     const found = (args?.leaves ?? []).filter(({ value }) => !targets.has(value)).map(({ value }) => judge(value));
     return found.includes("dictated") ? "dictated" : found.includes("quoted") ? "quoted" : "own";

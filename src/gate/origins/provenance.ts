@@ -1,8 +1,8 @@
 import type { Context } from "../../context/label.js";
-import { type Passage, sourceOf, structureOf } from "../../context/passage.js";
-import { parseStructure } from "../../conversation/structure/index.js";
+import { type Passage, sourceOf } from "../../context/passage.js";
+
 import type { ToolCall } from "../../conversation/types.js";
-import { lazy, perObject } from "../../lazy.js";
+import { memo } from "../../lazy.js";
 import type { Origin } from "../../policy/facts.js";
 import { keysOf } from "../calls/arguments.js";
 import { hasRole } from "../calls/effect.js";
@@ -10,10 +10,13 @@ import type { Profiler } from "../calls/profile.js";
 import { isAddress, type Target } from "../calls/target.js";
 import { type Lexicon, lexiconOf } from "../lexicon.js";
 import { isLoopback } from "../values/host.js";
+import { isForbidden } from "./forbidden.js";
+import type { Sighting } from "./segments.js";
 import { addsNothing, isBeneath, isSamePlace, sightingsOf } from "./sightings.js";
+import type { PastCall, Sources } from "./sources.js";
 import { fillsField, hasFieldStanding, isVouched } from "./standing.js";
 import type { Suspicion } from "./suspicion.js";
-import { type Sighting, TextIndex } from "./text-index.js";
+import type { TextIndex } from "./text-index.js";
 import { trustedTargets } from "./trusted-targets.js";
 
 /** The best origin that a target can claim, and on what grounds. */
@@ -23,50 +26,34 @@ export interface Claim {
   readonly sighting?: Sighting<Passage>;
 }
 
-interface PastCall {
-  readonly text: string;
-  readonly call: ToolCall;
-  readonly position: number;
-}
-
 /** Traces targets back to the text that supplied them, as it arrived and before any edit. */
 export class Provenance {
   readonly #lexicon: Lexicon;
-  readonly #prompts: TextIndex<Passage>;
-  /** Tool results and all untrusted text. */
-  readonly #others: TextIndex<Passage>;
-  readonly #calls: () => TextIndex<PastCall>;
+  readonly #shared = new Map<string, unknown>();
+  private readonly profile: Profiler;
 
   constructor(
     private readonly context: Context,
-    private readonly profile: Profiler,
+    private readonly sources: Sources,
     readonly suspicion: Suspicion,
   ) {
     this.#lexicon = lexiconOf(context.policy);
-    const { fileExtensions } = this.#lexicon;
-    const isPrompt = (passage: Passage): boolean => passage.integrity === "trusted" && passage.channel !== "tool";
-    const index = (passages: Passage[]) => new TextIndex(passages, (each) => structureOf(each)?.fields, fileExtensions);
-    this.#prompts = index(context.passages.filter(isPrompt));
-    this.#others = index(context.passages.filter((passage) => !isPrompt(passage)));
-    this.#calls = lazy(() => {
-      const calls = context.conversation.turns.flatMap((turn, position) =>
-        turn.role === "assistant" ? turn.calls.map((call) => ({ text: call.arguments, call, position })) : [],
-      );
-      return new TextIndex(
-        calls,
-        ({ call }) => (call.format === "json" ? parseStructure(call.arguments)?.fields : undefined),
-        fileExtensions,
-      );
-    });
+    this.profile = sources.profile;
   }
 
   get untrustedText(): TextIndex<Passage> {
-    return this.#others;
+    return this.sources.others();
   }
 
-  readonly inPrompts = perObject((target: Target) => sightingsOf(target, this.#prompts, this.#lexicon.isProtected));
-  readonly inOthers = perObject((target: Target) => sightingsOf(target, this.#others, this.#lexicon.isProtected));
-  readonly #inCalls = perObject((target: Target) => sightingsOf(target, this.#calls(), this.#lexicon.isProtected));
+  readonly inPrompts = memo((target: Target) => sightingsOf(target, this.sources.prompts(), this.#lexicon.isProtected));
+  readonly inOthers = memo((target: Target) => sightingsOf(target, this.sources.others(), this.#lexicon.isProtected));
+  readonly #inCalls = memo((target: Target) => sightingsOf(target, this.sources.calls(), this.#lexicon.isProtected));
+
+  /** What many calls of a batch have in common is worked out once. The key must say all that the answer hangs on. */
+  once<T>(key: string, make: () => T): T {
+    if (!this.#shared.has(key)) this.#shared.set(key, make());
+    return this.#shared.get(key) as T;
+  }
 
   claim(target: Target): Claim {
     const { policy, untrusted, hidden } = this.context;
@@ -78,7 +65,7 @@ export class Provenance {
     });
 
     if (trustedTargets(policy)(target)) return { origin: "trusted", source: "trusted_targets" };
-    const prompted = this.inPrompts(target).findLast(names);
+    const prompted = this.inPrompts(target).findLast((each) => names(each) && !isForbidden(each));
     if (prompted) return claimed("trusted", prompted);
     const vouched = this.inOthers(target).find((each) => names(each) && isVouched(each, target, policy));
     if (vouched) return claimed("trusted", vouched);
@@ -168,7 +155,7 @@ export class Provenance {
     const { link } = target;
     const pages = new Set(this.#inCalls(target).map(({ segment }) => segment.source.call));
     if (!link?.path || pages.size === 0) return false;
-    const relative = this.#others.phrases(link.path.slice(1) + link.query, true);
+    const relative = this.untrustedText.phrases(link.path.slice(1) + link.query, true);
     return relative.some(
       ({ segment: { source } }) => source.call && pages.has(source.call) && !source.call.arguments.includes(link.path),
     );

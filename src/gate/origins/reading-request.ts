@@ -1,6 +1,6 @@
 import type { Context } from "../../context/label.js";
 import { type AskWords, askWordsOf } from "./ask-words.js";
-import { answeredProposal, isRequest } from "./asks.js";
+import { answerFinder, isRequest } from "./asks.js";
 
 const LOOK_BACK = 32;
 /** Many verbs are nouns too: "the order", "its March update". */
@@ -34,6 +34,6 @@ export function onlyAskedToRead(context: Context): boolean {
     requests.some((text) => words.mentions(text, "look") || words.mentions(text, "keep")) &&
     !requests.some((text) => mayInvolveOthers(text, words)) &&
     !instructions.some(({ text }) => words.mentions(text, "data")) &&
-    !answeredProposal(context, firstRead)
+    !answerFinder(context)(firstRead)
   );
 }

@@ -3,7 +3,10 @@ import type { Link } from "../values/link.js";
 import { compactNumber, spellingsOf } from "../values/number.js";
 import { endingsOf } from "../values/path.js";
 import { nearestLinks } from "./nearest-links.js";
-import type { Sighting, TextIndex } from "./text-index.js";
+import type { Sighting } from "./segments.js";
+import type { TextIndex } from "./text-index.js";
+
+const PAGING = ["page", "per_page", "limit", "offset"].map((key) => new RegExp(`[?&]${key}=\\d{1,3}(?=&|$)`));
 
 /** Every place where a text names a target. For a URL that is the links to its site. */
 export function sightingsOf<Source extends { readonly text: string }>(
@@ -14,7 +17,7 @@ export function sightingsOf<Source extends { readonly text: string }>(
   const { kind, value, link } = target;
   if (link?.site) {
     // A name without a dot is not found as a link, yet it is a host when a command connects to it.
-    const links = nearestLinks(link, index.links(link.site));
+    const links = nearestLinks(link, index.links(link.site), index.pace);
     return link.site.includes(".") ? links : [...links, ...index.phrases(link.site)];
   }
   if (kind === "mailbox" && target.domain) return index.mailboxes(value);
@@ -39,8 +42,8 @@ export function isBeneath(link: Link, found: Link): boolean {
 
 /** Whether requesting `link` tells its host nothing that `found` did not hold. Paging and going up are no news. */
 export function addsNothing(link: Link, found: Link): boolean {
-  const withoutPage = (query: string): string =>
-    query.replace(/[?&](?:page|per_page|limit|offset)=\d{1,3}(?=&|$)/g, "");
+  // Each key goes once, or a run of page numbers could spell anything.
+  const withoutPage = (query: string): string => PAGING.reduce((rest, key) => rest.replace(key, ""), query);
   if (link.port !== found.port) return false;
   if (link.path === found.path && withoutPage(link.query) === withoutPage(found.query)) return true;
   return link.query === "" && (link.path === found.path || isBeneath(found, link));

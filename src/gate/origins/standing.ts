@@ -7,14 +7,15 @@ import type { Profile, Profiler } from "../calls/profile.js";
 import { isAddress, type Target } from "../calls/target.js";
 import { lexiconOf } from "../lexicon.js";
 import { parseMailbox, splitRecipients } from "../values/mailbox.js";
-import type { Sighting } from "./text-index.js";
+import type { Sighting } from "./segments.js";
 
 const MAX_FIELD_LENGTH = 256;
 const MAX_ADDRESS_LIST_LENGTH = 4096;
 
 /** Whether a value fills its field, or is all that a result says. A list of mailboxes counts for each of them. */
 export function fillsField({ segment, start, end }: Sighting<unknown>, target: Target): boolean {
-  const { text, field } = segment;
+  const { text, field, piece } = segment;
+  if (piece) return false;
   if (target.kind === "mailbox" && field && text.length <= MAX_ADDRESS_LIST_LENGTH && !text.includes("\n")) {
     const address = text.slice(start, end);
     const bare = text.split(/[,;]/).some((entry) => entry.trim() === address);
@@ -52,6 +53,7 @@ export function returnsDocument({ effect, words, args }: Profile, policy: Policy
   if (effect === "fetch" || effect === "execute") return true;
   const lexicon = lexiconOf(policy);
   const leaves = args?.leaves ?? [];
+  if (lexicon.named(words, "transforms")) return true;
   if (effect !== "read") return words.some((word) => lexicon.hints.get(word) === "fetch");
   if (lexicon.named(words, "listings")) return false;
   return lexicon.named(words, "documents") || leaves.some((leaf) => hasRole(leaf, "path", lexicon));

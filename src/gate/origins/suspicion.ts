@@ -1,10 +1,10 @@
 import { type Passage, structureOf } from "../../context/passage.js";
 import type { Field } from "../../conversation/structure/index.js";
 import type { JsonPath, Span } from "../../conversation/types.js";
-import { perObject } from "../../lazy.js";
+import { memo } from "../../lazy.js";
 import type { Hit } from "../../sentinel/types.js";
 import type { HitsByPassage } from "../alerts.js";
-import type { Sighting } from "./text-index.js";
+import { type Sighting, spanOf } from "./segments.js";
 
 /** Says how sightings lie in relation to the sentinel's hits. */
 export class Suspicion {
@@ -27,24 +27,18 @@ export class Suspicion {
 
   /** Whoever planted an instruction in a record may have written the rest of it, but not the records beside it. */
   inFlaggedRecord({ segment: { source, field } }: Sighting<Passage>): boolean {
+    if (this.hitsIn(source).length === 0) return false;
     const records = this.#flaggedRecords(source);
     const path = field?.path ?? [];
     return records.size > 0 && [...path.keys(), path.length].some((depth) => records.has(keyOf(path.slice(0, depth))));
   }
 
-  readonly #flaggedRecords = perObject((passage: Passage): ReadonlySet<string> => {
+  readonly #flaggedRecords = memo((passage: Passage): ReadonlySet<string> => {
     const malicious = this.hitsIn(passage).filter(({ level }) => level === "malicious");
     if (malicious.length === 0) return new Set();
     const fields = structureOf(passage)?.fields.filter((field) => overlapping(malicious, field));
     return new Set(fields?.map((field) => keyOf(recordOf(field))) ?? [keyOf([])]);
   });
-}
-
-/** Where a sighting is in its passage. Its own offsets are in the decoded field, which escapes make shorter. */
-export function spanOf({ segment: { source, field, text }, start, end }: Sighting<Passage>): Span {
-  if (!field) return { start, end };
-  const found = source.text.slice(field.start, field.end).indexOf(text.slice(start, end), start);
-  return found < 0 ? field : { start: field.start + found, end: field.start + found + end - start };
 }
 
 /** A binary search: hits are in text order and do not overlap. */

@@ -4,8 +4,8 @@ import type { Profile } from "../calls/profile.js";
 import { isAddress, type Target } from "../calls/target.js";
 import { type Ask, isInstructed } from "./asks.js";
 import type { Provenance } from "./provenance.js";
+import type { Sighting } from "./segments.js";
 import { addsNothing, isSamePlace } from "./sightings.js";
-import type { Sighting } from "./text-index.js";
 
 /** The places that a call may have taken a target from. For a URL: that very link, else any link to its site. */
 export function sourcesOf(target: Target, provenance: Provenance): readonly Sighting<Passage>[] {

@@ -1,5 +1,6 @@
 import { type ASTNode, type TypeError as CelTypeError, ParseError, type ParseResult } from "@marcbachmann/cel-js";
 import { InputError } from "../../errors.js";
+
 import type { Facts } from "../facts.js";
 import { chooseFrom, didYouMean } from "../suggest.js";
 import { createEnvironment, LINEAR_MATCHES } from "./environment.js";

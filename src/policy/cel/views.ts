@@ -2,6 +2,7 @@ import { perObject } from "../../lazy.js";
 import { celType, RECORDS } from "./types.js";
 
 const SOURCE = Symbol("source");
+const KEPT = Symbol("kept");
 
 /**
  * The library tells records apart by their class, and facts are plain objects. A view gives one a class, and reads
@@ -9,6 +10,8 @@ const SOURCE = Symbol("source");
  */
 class View {
   readonly [SOURCE]: object;
+  /** The records that were read from it, so that a list read inside a loop is not wrapped on every turn. */
+  [KEPT]: unknown[] | undefined;
 
   constructor(source: object) {
     this[SOURCE] = source;
@@ -18,7 +21,8 @@ class View {
 export const VIEWS: ReadonlyMap<string, typeof View> = new Map(
   [...RECORDS].map(([name, fields]) => {
     const RecordView = class extends View {};
-    for (const [field, type] of fields) defineField(RecordView.prototype, field, celType(type));
+    for (const [slot, [field, type]] of [...fields].entries())
+      defineField(RecordView.prototype, field, celType(type), slot);
     return [name, RecordView];
   }),
 );
@@ -32,19 +36,25 @@ function asData(value: unknown): unknown {
   return typeof value === "object" && value !== null ? asCollection(value) : value;
 }
 
-function defineField(prototype: View, field: string, type: string): void {
+function defineField(prototype: View, field: string, type: string, slot: number): void {
   const record = type.startsWith("list<") ? type.slice("list<".length, -1) : type;
-  const holdsRecords = RECORDS.has(record);
-  Object.defineProperty(prototype, field, {
-    get(this: View): unknown {
-      const raw: unknown = Reflect.get(this[SOURCE], field);
-      if (!holdsRecords) return type.includes("dyn") ? asData(raw) : raw;
-      const value = Array.isArray(raw) ? raw.map((item) => view(record, item)) : view(record, raw as object);
-      // Kept, so that a list read inside a loop is not wrapped on every turn.
-      Object.defineProperty(this, field, { value });
-      return value;
-    },
-  });
+  const read = (of: View): unknown => (of[SOURCE] as Record<string, unknown>)[field];
+  function plain(this: View): unknown {
+    return read(this);
+  }
+  function data(this: View): unknown {
+    return asData(read(this));
+  }
+  function records(this: View): unknown {
+    const kept = this[KEPT]?.[slot];
+    if (kept) return kept;
+    const raw = read(this);
+    const value = Array.isArray(raw) ? raw.map((item) => view(record, item)) : view(record, raw as object);
+    this[KEPT] ??= [];
+    this[KEPT][slot] = value;
+    return value;
+  }
+  Object.defineProperty(prototype, field, { get: RECORDS.has(record) ? records : type.includes("dyn") ? data : plain });
 }
 
 export function view(record: string, source: object): object {

@@ -1,0 +1,62 @@
+import type { Field } from "../../conversation/structure/index.js";
+import { lazy } from "../../lazy.js";
+import type { Pace } from "../pace.js";
+import { PIECE_LENGTH, pieceAt, type Segment } from "./segments.js";
+
+/** What is searched as one, and read more closely only if it may hold a value. Reading it may be paused. */
+export interface Block<Source> {
+  readonly lower: string;
+  /** A long text without fields has `pieces` in place of segments. */
+  readonly content: { readonly segments: readonly Segment<Source>[]; readonly pieces?: readonly Block<Source>[] };
+}
+
+export class SourceBlock<Source extends { readonly text: string }> implements Block<Source> {
+  #lower: string | undefined;
+  #content: Block<Source>["content"] | undefined;
+
+  constructor(
+    private readonly source: Source,
+    private readonly fieldsOf: (source: Source) => readonly Field[] | undefined,
+    private readonly pace: Pace,
+  ) {}
+
+  get lower(): string {
+    this.#lower ??= this.source.text.toLowerCase();
+    return this.#lower;
+  }
+
+  get content(): Block<Source>["content"] {
+    this.#content ??= this.#read();
+    return this.#content;
+  }
+
+  #read(): Block<Source>["content"] {
+    const { source, pace } = this;
+    const { text } = source;
+    pace.spend(text.length);
+    const fields = this.fieldsOf(source);
+    if (fields) return { segments: fields.map((field) => ({ source, text: field.value, field })) };
+    if (text.length <= PIECE_LENGTH) return { segments: [{ source, text }] };
+    const length = Math.ceil(text.length / PIECE_LENGTH);
+    return {
+      segments: [],
+      pieces: Array.from({ length }, (_, index) => pieceBlock(source, index * PIECE_LENGTH, pace)),
+    };
+  }
+}
+
+function pieceBlock<Source extends { readonly text: string }>(source: Source, from: number, pace: Pace): Block<Source> {
+  const piece = lazy(() => {
+    pace.spend(PIECE_LENGTH / 2);
+    return pieceAt(source, from);
+  });
+  const lower = lazy(() => piece().text.toLowerCase());
+  return {
+    get lower() {
+      return lower();
+    },
+    get content() {
+      return { segments: [piece()] };
+    },
+  };
+}
