@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -9,6 +10,16 @@ import { pathOf } from "./rig.js";
 import { MODELS } from "./traffic.js";
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "firebreak-bench");
+
+/** LiteLLM would otherwise fetch these tables from the internet. */
+const LITELLM_OFFLINE = {
+  LITELLM_LOCAL_MODEL_COST_MAP: "True",
+  LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS: "True",
+  LITELLM_LOCAL_AUTOROUTER_PRESETS: "True",
+  LITELLM_LOCAL_BLOG_POSTS: "True",
+  LITELLM_LOCAL_POLICY_TEMPLATES: "True",
+  LITELLM_TELEMETRY_DISABLED: "True",
+};
 
 interface Recipe {
   readonly name: string;
@@ -51,7 +62,7 @@ const portkey: Recipe = {
 
 const litellm: Recipe = {
   name: "LiteLLM",
-  version: "1.114.1",
+  version: "1.108.22",
   install(folder, version) {
     run("python3", "-m", "venv", folder);
     run(join(folder, "bin/pip"), "install", "--no-compile", "--only-binary", ":all:", `litellm[proxy]==${version}`);
@@ -61,16 +72,14 @@ const litellm: Recipe = {
       model_name: model,
       litellm_params: { model: `openai/${model}`, api_base: `${upstream}/v1`, api_key: script },
     }));
-    writeFileSync(
-      join(folder, "config.yaml"),
-      JSON.stringify({ model_list: models, litellm_settings: { telemetry: false } }),
-    );
-    const flags = ["--config", "config.yaml", "--host", "127.0.0.1", "--num_workers", "1", "--telemetry", "False"];
+    writeFileSync(join(folder, "config.yaml"), JSON.stringify({ model_list: models }));
+    const key = `sk-${randomBytes(24).toString("hex")}`;
+    const flags = ["--config", "config.yaml", "--host", "127.0.0.1", "--num_workers", "1"];
     return {
       cwd: folder,
       commandFor: (port) => [join(folder, "bin/litellm"), ...flags, "--port", port],
-      // It would otherwise fetch these tables from the internet.
-      env: { LITELLM_MODE: "PRODUCTION", LITELLM_LOCAL_MODEL_COST_MAP: "True" },
+      env: { ...LITELLM_OFFLINE, LITELLM_MODE: "PRODUCTION", LITELLM_MASTER_KEY: key },
+      headers: { authorization: `Bearer ${key}` },
       healthPath: "/health/liveliness",
     };
   },

@@ -56,7 +56,10 @@ function serverRow(rounds: readonly Round[], name: string): Cell[] {
 function targetTable({ times }: Case, rounds: readonly Round[]): string {
   const rate = median(ratiosToPortkey(rounds, FIREBREAK));
   const latencyRow = (name: string, key: Latency): Cell[] => {
-    const share = added(rounds, FIREBREAK, key) / added(rounds, PORTKEY, "medianMs");
+    const [ours, theirs] = [added(rounds, FIREBREAK, key), added(rounds, PORTKEY, "medianMs")];
+    // No proxy saves time, so such a figure is the machine's noise.
+    if (ours <= 0 || theirs <= 0) return [name, "-", "at most 1/3", "too noisy"];
+    const share = ours / theirs;
     return [name, share.toFixed(2), ...verdict("at most 1/3", share <= 1 / 3)];
   };
   return table([
