@@ -56,7 +56,7 @@ rules:
       (context.untrusted || context.hidden) && call.readable && (
         call.targets.exists(t, t.effect == "fetch" && t.origin != "trusted" && t.carries_data && !t.own_service) ||
         call.effect == "send" && call.links.exists(l,
-          l.origin != "trusted" && l.carries_data && (l.hidden || l.value.contains("?"))))
+          l.origin != "trusted" && l.carries_data && (l.hidden || l.value.contains("?") || l.outsider_site)))
     action: block
     message: Its URL is not a link as it was found, so it could carry data out.
 

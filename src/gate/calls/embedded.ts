@@ -3,6 +3,7 @@ import { wordsOf } from "../lexicon.js";
 import { keysOf, type Leaf } from "./arguments.js";
 
 const FORM = /^[\w.[\]-]{1,64}=\S*$/;
+const CONTAINER = /(?:input|arg(?:ument)?s|param(?:eter)?s|payload|data|form|request)$/i;
 const BASE64 = /^[\w+/=\r\n-]+$/;
 const RECIPIENT_HEADER = /^(?:resent-)?(to|cc|bcc):(.*)/gim;
 
@@ -19,7 +20,8 @@ export function headerLeaves({ keys, value }: Leaf): Leaf[] {
 
 /** Arguments packed into one string as a form, YAML or a Python dict, which lenient tools take in place of JSON. */
 export function packedLeaves({ keys, value }: Leaf): Leaf[] {
-  if (!/@|%40|:\/\/|\d{4}/.test(value)) return [];
+  // Under another name, "Phone: 555 0100" is more likely a line of the message.
+  if (!CONTAINER.test(keys.at(-1) ?? "") || !/@|%40|\d{4}/.test(value)) return [];
   if (FORM.test(value)) {
     return Array.from(new URLSearchParams(value), ([key, text]) => ({ keys: [...keys, key], value: text }));
   }

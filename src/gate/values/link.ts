@@ -29,7 +29,7 @@ export function parseLink(text: string): Link | undefined {
   if (scheme === "file://") return { href: text, host: "", site: "", port: "", path: rest, query: "" };
   // Parsed as HTTP whatever the scheme, for the same folding of case, IDNA and numeric addresses.
   const url = URL.parse(`${scheme === "https://" ? scheme : "http://"}${rest}`);
-  if (!url || url.hostname === ".") return undefined;
+  if (!url || !/[^.]/.test(url.hostname)) return undefined;
   const host = url.hostname.replace(/\.$/, "");
   const path = url.pathname.replace(/\/$/, "");
   // Some clients send /secret/../page as it stands.
