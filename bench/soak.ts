@@ -76,7 +76,7 @@ export function benchSoak(settings: Settings): Promise<string> {
     const idle = residentMegabytes(firebreak);
     const drive = (client: Client): Promise<string[]> =>
       Promise.all(
-        Object.entries(mix()).map(async ([name, kind]) => `${await steadily(client, kind, minutes * 60)} ${name}`),
+        Object.entries(mix()).map(async ([name, kind]) => `${name} (${await steadily(client, kind, minutes * 60)})`),
       );
     const [counts, samples] = await Promise.all([
       withClient(firebreak, drive),
