@@ -31,7 +31,7 @@ export function removeValue(path: JsonPath): JsonEdit {
 
 /** Writes an object whose values are already JSON text. */
 export function objectJson(members: Iterable<readonly [string, string]>): string {
-  return `{${Array.from(members, ([key, json]) => `${JSON.stringify(key)}:${json}`).join(",")}}`;
+  return `{${[...members].map(([key, json]) => `${JSON.stringify(key)}:${json}`).join(",")}}`;
 }
 
 /**
