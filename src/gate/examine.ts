@@ -36,6 +36,7 @@ export async function examine(
     const actions: string[] = [];
     for (const call of calls) {
       await pace.run(() => pace.spend(CALL_COST));
+      await pace.run(() => traceAhead(evidence.calls.get(call)));
       actions.push(await pace.run(() => actionOn(call, evidence, context)));
     }
     return actions.join();
@@ -59,6 +60,15 @@ export async function examine(
   const focused = await alerts.focus(doubts);
   if (focused) return ready(given(focused));
   return context.policy.onError === "allow" ? ifClean : ifPlanted;
+}
+
+/** A rule goes on to the next target after one that fails, so with many targets it is slow to pause. This is not. */
+function traceAhead(call: ExaminedCall | undefined): void {
+  try {
+    if (call && call.facts().effect !== "read") for (const traced of call.targets()) traced.claim();
+  } catch {
+    // A rule that needs these origins meets the same fault.
+  }
 }
 
 function isLarge(calls: readonly ToolCall[], { passages }: Context): boolean {

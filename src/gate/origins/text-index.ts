@@ -19,6 +19,8 @@ interface Rest<Source> {
   readonly block: Block<Source>;
   /** The first segment that is not indexed. */
   next: number;
+  /** The last anchor that was searched for in vain, so that a paused look-up does not search for it again. */
+  lacks?: string;
   pieces?: Set<Rest<Source>>;
 }
 
@@ -35,6 +37,8 @@ const INDEX_WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[a-z\d
 const MAX_SEARCHES = 16;
 /** What one segment or one match costs, beside a character that is indexed. */
 const STEP_COST = 8;
+/** How many characters are searched in the time that indexing one takes. */
+const SEARCH_SPEED = 32;
 
 /**
  * Finds values as whole tokens in a set of texts. A text is parsed and indexed only when a plain search says that it
@@ -132,9 +136,8 @@ export class TextIndex<Source extends { readonly text: string }> {
 
   #index(pending: Set<Rest<Source>>, anchor: string, extract: Extract<Source>, found: Table<Source>["found"]): void {
     for (const rest of pending) {
-      const { block } = rest;
-      if (!rest.pieces && anchor !== "" && !block.lower.includes(anchor)) continue;
-      const { segments, pieces } = block.content;
+      if (!rest.pieces && !this.#mayHold(rest, anchor)) continue;
+      const { segments, pieces } = rest.block.content;
       for (let segment = segments[rest.next]; segment; segment = segments[++rest.next]) {
         this.pace.spend(segment.text.length + STEP_COST);
         for (const [value, { start, end, link }] of extract(segment)) {
@@ -148,6 +151,17 @@ export class TextIndex<Source extends { readonly text: string }> {
       }
       if (!rest.pieces?.size) pending.delete(rest);
     }
+  }
+
+  #mayHold(rest: Rest<Source>, anchor: string): boolean {
+    if (anchor === "" || rest.next > 0) return true;
+    if (rest.lacks === anchor) return false;
+    this.pace.spend(0);
+    const { lower } = rest.block;
+    if (lower.includes(anchor)) return true;
+    this.pace.charge(lower.length / SEARCH_SPEED);
+    rest.lacks = anchor;
+    return false;
   }
 }
 
