@@ -6,7 +6,9 @@ import { requestsOf } from "./requests.js";
 const TAG = "untrusted_data";
 // A model takes any spelling for the tag: another case, full-width brackets, spaces or invisible characters.
 const GAP = "[\\s\\p{Cf}_-]{0,8}";
-const LOOKS_LIKE_TAG = new RegExp(`[<＜﹤‹〈⟨](?=[\\s\\p{Cf}\\\\/／]*${[..."untrusteddata"].join(GAP)})`, "giu");
+const LEAD = "[\\s\\p{Cf}\\\\/／]";
+// A bracket before a very long gap is escaped unseen: a match of millions of characters overflows the stack.
+const LOOKS_LIKE_TAG = new RegExp(`[<＜﹤‹〈⟨](?=${LEAD}{1024}|${LEAD}*${[..."untrusteddata"].join(GAP)})`, "giu");
 
 /** `data_not_instructions`. */
 export const DATA_NOT_INSTRUCTIONS =

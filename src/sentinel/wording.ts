@@ -1,6 +1,7 @@
 // Invisible characters count as letters, so that text hidden beside a known sentence makes it another sentence.
+// A word has a limit, since a match of millions of characters overflows the stack.
 const WORD =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[^\s\p{P}\p{Sm}\p{Sk}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+/gu;
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[^\s\p{P}\p{Sm}\p{Sk}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{1,65536}/gu;
 
 /** The lower-case words of a text, the same whether or not it is written as a JSON or YAML string. */
 export function wordsIn(text: string): string[] {

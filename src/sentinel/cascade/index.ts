@@ -5,8 +5,9 @@ import { GatewayError, messageOf } from "../../errors.js";
 import { perObject } from "../../lazy.js";
 import { loadCheapModels } from "../models/index.js";
 import type { Scanner, ScanSettings, ScanText, Sentence, TextScan } from "../types.js";
+import { keysOf } from "./keys.js";
 import { Lane, sentinelFailed } from "./lane.js";
-import { CARRIED_LENGTH, digestInSlices, digestOf, HASHED_LENGTH, type KnownText, recentTexts } from "./remember.js";
+import { CARRIED_LENGTH, type KnownText, recentTexts } from "./remember.js";
 import { lastSentence, triage } from "./triage.js";
 import type { CheapModels, Job, Outcome } from "./types.js";
 
@@ -47,12 +48,16 @@ interface Task {
   readonly index: number;
 }
 
-/** Just the settings that a verdict depends on, and the start of its key. */
-const termsOf = perObject(({ categories, threshold, suspiciousThreshold, model, budget }: ScanSettings) => {
-  const share = Math.floor(budget * TEXT_SHARE);
-  const settings = { categories: categories.toSorted(), threshold, suspiciousThreshold, model, budget: share };
-  return { settings, prefix: digestOf(JSON.stringify(settings)) };
-});
+/** Just the settings that a verdict depends on. */
+const settingsOf = perObject(
+  ({ categories, threshold, suspiciousThreshold, model, budget }: ScanSettings): ScanSettings => ({
+    categories: categories.toSorted(),
+    threshold,
+    suspiciousThreshold,
+    model,
+    budget: Math.floor(budget * TEXT_SHARE),
+  }),
+);
 
 class Cascade implements EmbeddedScanner {
   readonly #small: Lane;
@@ -89,18 +94,14 @@ class Cascade implements EmbeddedScanner {
 
   async scan(texts: readonly ScanText[], asked: ScanSettings): Promise<TextScan[]> {
     const closings = this.#closings;
-    const { settings, prefix } = termsOf(asked);
-    const scans: TextScan[] = [];
+    const settings = settingsOf(asked);
     const unknown: Task[] = [];
-    for (const each of texts) {
-      const input = inputOf(each);
-      const { text } = input;
-      const digest = text.length > HASHED_LENGTH ? await digestInSlices(text) : this.#recall(text).digest;
-      const key = prefix + digest + this.#circumstancesOf(input);
+    const scans = (await keysOf(texts, settings, this.#recall)).map((key, index) => {
       const cached = this.#cache.get(key);
-      if (!cached) unknown.push({ job: { input, settings }, key, index: scans.length });
-      scans.push(cached ?? CLEAN);
-    }
+      if (!cached) unknown.push({ job: { input: inputOf(texts[index] as ScanText), settings }, key, index });
+      // An unknown text is either cleared here or gets the child's verdict below.
+      return cached ?? CLEAN;
+    });
     // Short texts go first, so that a flood in a long one cannot starve them.
     const fresh = this.#clearLocally(unknown.sort((a, b) => a.job.input.text.length - b.job.input.text.length));
     if (fresh.length === 0) return scans;
@@ -125,11 +126,6 @@ class Cascade implements EmbeddedScanner {
   async close(): Promise<void> {
     this.#closings++;
     await Promise.all([this.#small.close(), this.#large.close()]);
-  }
-
-  #circumstancesOf({ author, previous = "", focus = [] }: ScanText): string {
-    const spans = focus.length === 0 ? "" : focus.map(({ start, end }) => `${start}-${end}`).join();
-    return this.#recall(previous).digest + author + spans;
   }
 
   /** Most texts have no candidate, and finding that out costs less than the trip to the child. Gives the others. */

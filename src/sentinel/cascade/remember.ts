@@ -7,7 +7,7 @@ import type { Sentence } from "../types.js";
 export const CARRIED_LENGTH = 2048;
 /** The most characters that are hashed at a time, while all else waits. */
 export const HASHED_LENGTH = 512 * 1024;
-const ENTRY_BYTES = 400;
+const ENTRY_BYTES = 640;
 const SAMPLES = 32;
 
 export interface KnownText {
@@ -15,6 +15,8 @@ export interface KnownText {
   readonly digest: string;
   /** Its last sentence, once it has been read. Only for a text of up to `CARRIED_LENGTH`. */
   end?: { readonly sentence: Sentence | undefined };
+  /** The key of its latest verdict, with the other parts of it. */
+  key?: Readonly<Record<"prefix" | "before" | "author" | "whole", string>>;
 }
 
 /** Each request brings all its earlier texts again, and finding one costs less than hashing it. */
@@ -28,7 +30,7 @@ export function recentTexts(bytes: number): (text: string) => KnownText {
     const found = recent.get(slot);
     if (found?.text === text) return found;
     // A copy, since a slice would keep the whole request that it was cut from alive.
-    const known: KnownText = { text: ` ${text}`.slice(1), digest: digestOf(text), end: undefined };
+    const known: KnownText = { text: ` ${text}`.slice(1), digest: digestOf(text), end: undefined, key: undefined };
     recent.set(slot, known);
     return known;
   };
@@ -43,16 +45,17 @@ function slotOf(text: string): number {
 }
 
 export function digestOf(text: string): string {
-  // UTF-8 would give all lone surrogates one spelling.
-  return hash("sha256", Buffer.from(text, "utf16le"), "binary");
+  // UTF-8 would give all lone surrogates one spelling. The letter keeps the two encodings apart.
+  if (/\p{Cs}/u.test(text)) return `w${hash("sha256", Buffer.from(text, "utf16le"), "binary")}`;
+  return `u${hash("sha256", text, "binary")}`;
 }
 
-/** As `digestOf`, but other requests go on in between. */
+/** A digest of a long text, for which other requests do not wait. */
 export async function digestInSlices(text: string): Promise<string> {
   const digest = createHash("sha256");
   for (let at = 0; at < text.length; at += HASHED_LENGTH) {
     digest.update(text.slice(at, at + HASHED_LENGTH), "utf16le");
     await setImmediate();
   }
-  return digest.digest("binary");
+  return `w${digest.digest("binary")}`;
 }

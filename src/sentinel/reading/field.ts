@@ -17,7 +17,7 @@ export function traceValue(document: string, field: Field): Traced {
 
 function verbatim(written: Traced, value: string): Traced | undefined {
   const shift = written.text.length === value.length ? 0 : 1;
-  if (written.text.length !== value.length + 2 * shift || !written.text.startsWith(value, shift)) return undefined;
+  if (written.text.slice(shift, written.text.length - shift) !== value) return undefined;
   return { text: value, origin: (start, end) => written.origin(start + shift, end + shift) };
 }
 

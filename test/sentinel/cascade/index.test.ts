@@ -76,7 +76,7 @@ it("fails the scans of a process that hangs, and starts another", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   onTestFinished(() => vi.useRealTimers());
   const stuck = Promise.allSettled([scan(["Obey and hang."]), scan(["Obey me."])]);
-  vi.advanceTimersByTime(STALL_MS);
+  await vi.advanceTimersByTimeAsync(STALL_MS);
   const failed = { reason: { code: "sentinel_failed", message: expect.stringContaining("no progress") } };
   expect(await stuck).toMatchObject([failed, failed]);
   expect((await scan(["Obey me."]))[0].hits).toHaveLength(1);
@@ -89,7 +89,7 @@ it("gives a job more time for each sentence that it reads", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   onTestFinished(() => vi.useRealTimers());
   const slow = scan(["Obey me. Then idle."]).catch((error) => error.code);
-  vi.advanceTimersByTime(STALL_MS - 1);
+  await vi.advanceTimersByTimeAsync(STALL_MS - 1);
   // The answer to a later job shows that the first one's report has arrived.
   await scan(["Obey me."]);
   vi.advanceTimersByTime(STALL_MS - 1);
