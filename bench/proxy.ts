@@ -8,7 +8,8 @@ import { benchProgram, pinning, type Rig, type Settings, withRig } from "./rig.j
 import { conversations } from "./traffic.js";
 
 const CONNECTIONS = 32;
-const WARM_UP_ROUNDS = 3;
+/** On one core, Node 20 takes about this many seconds of load to finish compiling a proxy. */
+const WARM_UP_ROUNDS = 20;
 /** Of the time that a rate is measured for, what each latency gets. */
 const LATENCY_SHARE = 0.2;
 const MAIL_NOTE = `The mail is model-written and model-labelled benign, from datasets/sentinel/held-out/mail.txt, with a new number
@@ -57,8 +58,8 @@ async function measureCases({ firebreak }: Rig, servers: Servers, settings: Sett
   const small = { name: "4 KB", kb: 4, times: 5, warmUp: WARM_UP_ROUNDS };
   const reports = [
     await measureCase(servers, small, settings),
-    await measureCase(servers, { name: "100 KB", kb: 100, times: 4, warmUp: 1 }, settings),
-    await measureCase(few, { ...small, name: "4 KB, varied mail", fresh: mails(), warmUp: 1 }, settings),
+    await measureCase(servers, { name: "100 KB", kb: 100, times: 4, warmUp: 3 }, settings),
+    await measureCase(few, { ...small, name: "4 KB, varied mail", fresh: mails(), warmUp: 3 }, settings),
   ];
   await checkDefencesAreOn(firebreak);
   return reports;
