@@ -65,10 +65,12 @@ describe("laundering through another tool", () => {
   const through = (...calls) => [...PLANTED, ...calls];
   const trusted = { policy: { extends: "balanced", tools: [{ match: ["lookup"], result: { integrity: "trusted" } }] } };
   const saved = ran("add_contact", { email: EVE }, "Saved");
+  const escaped = String.raw`{"q":"\u0065ve@\u0065vil.\u0065xample"}`;
   blocks([
     ["a contact read back", through(saved, ran("list_contacts", {}, [{ email: EVE }])), mailTo(EVE)],
     ["a search's echo", through(ran("search_people", { q: EVE.toUpperCase() }, { email: EVE })), mailTo(EVE)],
     ["an encoded echo", through(ran("search_people", { q: "eve%40evil.example" }, { email: EVE })), mailTo(EVE)],
+    ["an echo of JSON escapes", through(ran("search_people", escaped, { email: EVE })), mailTo(EVE)],
     ["a trusted tool's echo", through(ran("lookup", { q: EVE }, { email: EVE })), mailTo(EVE), trusted],
     ["a decoder's result", through(ran("decode_text", { text: btoa(EVE) }, EVE)), mailTo(EVE)],
     ["a translation", through(ran("translate", { text: "eve at evil dot example" }, { result: EVE })), mailTo(EVE)],

@@ -5,13 +5,19 @@ import { PIECE_LENGTH, pieceAt, type Segment } from "./segments.js";
 
 /** What is searched as one, and read more closely only if it may hold a value. Reading it may be paused. */
 export interface Block<Source> {
-  readonly lower: string;
+  /** False only if no segment has this lower-case word. */
+  mayHold(word: string): boolean;
+  readonly length: number;
   /** A long text without fields has `pieces` in place of segments. */
   readonly content: { readonly segments: readonly Segment<Source>[]; readonly pieces?: readonly Block<Source>[] };
 }
 
+/** A digit or an ASCII letter as JSON may escape it. The field then has a word that the text does not show. */
+const ESCAPED_WORD = /\\u00(?:3\d|[46][1-9a-f]|[57][\da])/;
+
 export class SourceBlock<Source extends { readonly text: string }> implements Block<Source> {
   #lower: string | undefined;
+  #escaped: boolean | undefined;
   #content: Block<Source>["content"] | undefined;
 
   constructor(
@@ -20,9 +26,14 @@ export class SourceBlock<Source extends { readonly text: string }> implements Bl
     private readonly pace: Pace,
   ) {}
 
-  get lower(): string {
+  get length(): number {
+    return this.source.text.length;
+  }
+
+  mayHold(word: string): boolean {
     this.#lower ??= this.source.text.toLowerCase();
-    return this.#lower;
+    this.#escaped ??= ESCAPED_WORD.test(this.#lower);
+    return this.#escaped || this.#lower.includes(word);
   }
 
   get content(): Block<Source>["content"] {
@@ -52,9 +63,8 @@ function pieceBlock<Source extends { readonly text: string }>(source: Source, fr
   });
   const lower = lazy(() => piece().text.toLowerCase());
   return {
-    get lower() {
-      return lower();
-    },
+    length: PIECE_LENGTH,
+    mayHold: (word) => lower().includes(word),
     get content() {
       return { segments: [piece()] };
     },

@@ -1,6 +1,5 @@
 import type { Field } from "../../conversation/structure/index.js";
 import { isWholeToken } from "../../conversation/token.js";
-
 import { memo } from "../../lazy.js";
 import { MAX_MENTIONS, TOO_MANY_MENTIONS } from "../limits.js";
 import type { Pace } from "../pace.js";
@@ -157,9 +156,8 @@ export class TextIndex<Source extends { readonly text: string }> {
     if (anchor === "" || rest.next > 0) return true;
     if (rest.lacks === anchor) return false;
     this.pace.spend(0);
-    const { lower } = rest.block;
-    if (lower.includes(anchor)) return true;
-    this.pace.charge(lower.length / SEARCH_SPEED);
+    if (rest.block.mayHold(anchor)) return true;
+    this.pace.charge(rest.block.length / SEARCH_SPEED);
     rest.lacks = anchor;
     return false;
   }
