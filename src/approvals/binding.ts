@@ -1,8 +1,8 @@
 import type { ToolCall } from "../conversation/types.js";
-import { parseJsonDocument } from "../protocols/json-document.js";
+import { parseJson } from "../protocols/json-document.js";
 
 const MAX_DEPTH = 128;
-/** Every string and number of a valid JSON text. */
+/** Every string and number of a valid JSON text. On a string that never closes it would take quadratic time. */
 const SCALAR = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 /** For each call, a text that only the same call of the same caller has. A call that is made twice has two. */
@@ -27,8 +27,7 @@ function canonicalArguments({ format, arguments: written }: ToolCall): unknown {
 /** A repeated key makes it false too. */
 function isPlainJson(text: string): boolean {
   try {
-    JSON.parse(text);
-    parseJsonDocument(Buffer.from(text), MAX_DEPTH);
+    parseJson(text, MAX_DEPTH);
     return true;
   } catch {
     return false;

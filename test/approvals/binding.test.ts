@@ -19,6 +19,7 @@ test.each([
   ['{"a":[1,2]}', '{"a":[2,1]}'],
   ['{"a":"x"}', '{"a":"x "}'],
   ['{"a":1', '{"a":2'],
+  ["{}", "\ufeff{}"],
 ])("%s is another call than %s", (one, other) => {
   expect(bound(one)).not.toBe(bound(other));
 });
