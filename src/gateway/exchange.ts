@@ -37,7 +37,7 @@ export class Exchange {
     trace.label(request.headers);
     this.output = new ClientOutput(response);
     this.output.stamp("x-firebreak-request-id", trace.id);
-    response.on("close", () => {
+    response.once("close", () => {
       this.abandoned = !response.writableFinished;
       if (this.abandoned) for (const listener of this.onAbandon) listener();
       trace.closed(response.writableFinished ? response.statusCode : this.statusIfCut);

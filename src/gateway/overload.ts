@@ -32,7 +32,7 @@ export class Capacity {
       this.#requests--;
       this.#bytes -= own;
     };
-    response.on("close", finish);
+    response.once("close", finish);
 
     const expect = (bytes: number): void => {
       // A body that is alone is taken, or a 503 would promise a retry that can never pass.
