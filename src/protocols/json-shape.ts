@@ -4,6 +4,15 @@ import { quoteBriefly } from "./json-document.js";
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
+export function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

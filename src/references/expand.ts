@@ -2,6 +2,7 @@ import { visit } from "jsonc-parser";
 import type { Expansion } from "../context/hidden.js";
 import type { JsonPath, ToolCall } from "../conversation/types.js";
 import { GatewayError } from "../errors.js";
+import { isJson } from "../protocols/json-shape.js";
 import type { TextFilter } from "../protocols/protocol.js";
 import { REFERENCE, REFERENCE_OPENING, type Variable, type Variables } from "./variables.js";
 
@@ -40,11 +41,11 @@ export class Expander {
   }
 
   /** In an answer that is JSON, a reference can only stand within a string. */
-  filter(isJson: boolean): TextFilter {
+  filter(inJson: boolean): TextFilter {
     let held = "";
     const write = (id: string): string => {
       const text = this.#resolve(id)?.text ?? "";
-      return isJson ? JSON.stringify(text).slice(1, -1) : text;
+      return inJson ? JSON.stringify(text).slice(1, -1) : text;
     };
     return {
       push(piece) {
@@ -97,13 +98,4 @@ function mapStrings(json: string, change: (value: string, path: () => JsonPath) 
     },
   });
   return result + json.slice(end);
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

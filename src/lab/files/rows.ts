@@ -1,6 +1,7 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { InputError, messageOf } from "../../errors.js";
 import { inert } from "../../gate/inert.js";
+import { isJson } from "../../protocols/json-shape.js";
 import { csvRows } from "./csv.js";
 import { readText } from "./text.js";
 
@@ -52,15 +53,6 @@ function documentRows(file: string, text: string): Row[] {
     },
   });
   return [parse(text, file)].flat().map((value, at) => ({ file, line: lines[at] ?? 1, value }));
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** An array, or one object over several lines. JSON Lines with a broken first row is neither, and keeps its message. */

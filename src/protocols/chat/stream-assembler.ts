@@ -1,6 +1,6 @@
 import type { ToolCall } from "../../conversation/types.js";
 import type { JsonSource } from "../json-edits.js";
-import { isBlank, type JsonObject } from "../json-shape.js";
+import { isBlank, isJson, type JsonObject } from "../json-shape.js";
 import type { Choice, Reply, Usage } from "../protocol.js";
 import { replyTooLarge, replyTruncated } from "../reply-body.js";
 import { CallAssembler, type WireCall, wholeCalls } from "./call-assembler.js";
@@ -105,13 +105,7 @@ function callsOf({ assembler, snapshot }: ChoiceState): WireCall[] {
 
 function looksWhole(call: ToolCall): boolean {
   // Free-form input gives no sign of where it ends.
-  if (call.format === "text") return false;
-  try {
-    JSON.parse(call.arguments);
-    return true;
-  } catch {
-    return false;
-  }
+  return call.format !== "text" && isJson(call.arguments);
 }
 
 function join(before: unknown, next: unknown): unknown {
