@@ -19,15 +19,17 @@ export interface Network {
   readonly questions: readonly Question[];
 }
 
-type GreatestSums = (
-  ...args: [input: number, stride: number, length: number, rows: number, weights: number, blocks: number, out: number]
-) => void;
+/** filters.wat says what these do. */
+interface Arithmetic {
+  sums(input: number, length: number, weights: number, blocks: number, out: number): void;
+  greatest(list: number, windows: number, length: number, out: number): void;
+}
 
 /** Node has it, but only the browser's types declare it. */
 declare const WebAssembly: {
   Memory: new (size: { initial: number }) => { buffer: ArrayBuffer };
   Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object, imports: object) => { exports: { greatestSums: GreatestSums } };
+  Instance: new (module: object, imports: object) => { exports: Arithmetic };
 };
 
 const BLOCK = 16;
@@ -35,57 +37,74 @@ const BLOCK = 16;
 const MAX_TOKENS = 1024;
 /** With weights of up to 1023, no sum overflows. */
 const MAX_INPUT = 4095;
-/** In bytes: the input, then the sums, then the weights. */
-const [SUMS, WEIGHTS, PAGES] = [256 * 1024, 260 * 1024, 8];
+/** The parts of the memory, in bytes. A layer's input stands at its start. */
+const [LIST, SUMS, WEIGHTS, TOKENS, MEMORY] = [4096, 12 * 1024, 16 * 1024, 128 * 1024, 12 * 2 ** 20];
 
-/** For a sentence's tokens, the log-odds of each of the network's questions. The array is used again. */
+/** For a sentence's tokens, at least one, the log-odds of each of the network's questions. The array is used again. */
 export function networkOf(network: Network, table: Int8Array): (ids: readonly number[]) => Float64Array {
-  const memory = new WebAssembly.Memory({ initial: PAGES });
+  const memory = new WebAssembly.Memory({ initial: MEMORY / 2 ** 16 });
   const module = new WebAssembly.Module(readModelFile("filters.wasm"));
-  const { greatestSums } = new WebAssembly.Instance(module, { model: { memory } }).exports;
+  const { sums, greatest } = new WebAssembly.Instance(module, { model: { memory } }).exports;
   const [shorts, words] = [new Int16Array(memory.buffer), new Int32Array(memory.buffer)];
-  const { width } = network;
-  const pairs = new Int32Array(Int16Array.from(table).buffer);
+  const { width, filters, hidden, output } = network;
 
   let free = WEIGHTS / 2;
-  const [filters, hidden, output] = [network.filters, network.hidden, network.output].map(
-    ({ weights, scale, bias }) => {
-      const [start, length, blocks] = [2 * free, weights[0]?.length ?? 0, Math.ceil(bias.length / BLOCK)];
-      for (const [filter, row] of weights.entries()) {
-        const first = free + Math.floor(filter / BLOCK) * BLOCK * length + 2 * (filter % BLOCK);
-        for (const [at, weight] of row.entries()) shorts[first + (at >> 1) * 2 * BLOCK + (at & 1)] = weight;
+  /** Loads weights. What it gives applies them to the input. */
+  const load = (weights: Layer["weights"]): ((out: number) => void) => {
+    const [start, length, blocks] = [2 * free, weights[0]?.length ?? 0, Math.ceil(weights.length / BLOCK)];
+    for (const [filter, row] of weights.entries()) {
+      const first = free + Math.floor(filter / BLOCK) * BLOCK * length + 2 * (filter % BLOCK);
+      for (const [at, weight] of row.entries()) shorts[first + (at >> 1) * 2 * BLOCK + (at & 1)] = weight;
+    }
+    free += blocks * BLOCK * length;
+    return (out) => sums(0, 2 * length, start, blocks, out);
+  };
+  /** What it gives turns a layer's sums into its values, and leaves them as the next one's input. */
+  const finisher = ({ scale, bias }: Layer): (() => Float64Array) => {
+    const [values, offsets] = [new Float64Array(bias.length), Float64Array.from(bias)];
+    return () => {
+      for (let at = 0; at < values.length; at++) {
+        const value = (words[SUMS / 4 + at] as number) * scale + (offsets[at] as number);
+        values[at] = value;
+        shorts[at] = value < 0 ? 0 : value < MAX_INPUT ? value + 0.5 : MAX_INPUT;
       }
-      free += blocks * BLOCK * length;
-      const values = new Float64Array(bias.length);
-      const offsets = Float64Array.from(bias);
-      return (rows: number): Float64Array => {
-        greatestSums(0, 2 * width, 2 * length, rows, start, blocks, SUMS);
-        for (let at = 0; at < values.length; at++) {
-          const value = (words[SUMS / 4 + at] as number) * scale + (offsets[at] as number);
-          values[at] = value;
-          shorts[at] = Math.min(MAX_INPUT, Math.max(0, value + 0.5));
-        }
-        return values;
-      };
-    },
-  ) as [Apply, Apply, Apply];
+      return values;
+    };
+  };
+  const byPlace = [0, 1, 2].flatMap((at) => filters.weights.map((row) => row.slice(at * width, (at + 1) * width)));
+  const [sumToken, sumHidden, sumOutput] = [load(byPlace), load(hidden.weights), load(output.weights)];
+  const [pooled, inner, result] = [finisher(filters), finisher(hidden), finisher(output)];
 
-  const put = (id: number, place: number): void => {
-    for (let at = 0, half = width >> 1; at < half; at++) words[place * half + at] = pairs[id * half + at] as number;
+  // A token adds the same to a filter wherever it stands, so that is worked out when it is first met.
+  const places = new Int32Array(table.length / width);
+  const tokenBytes = 4 * byPlace.length;
+  let next = TOKENS;
+  const placeOf = (id: number): number => {
+    if (places[id] === 0) {
+      shorts.set(table.subarray(id * width, (id + 1) * width));
+      sumToken(next);
+      places[id] = next;
+      next += tokenBytes;
+    }
+    return places[id] as number;
   };
   return (ids) => {
     const count = Math.min(ids.length, MAX_TOKENS);
-    put(START, 0);
-    for (let at = 0; at < count; at++) put(ids[at] as number, at + 1);
-    put(END, count + 1);
-    filters(count);
-    hidden(1);
-    return output(1);
+    if (next + (count + 2) * tokenBytes > MEMORY) {
+      places.fill(0);
+      next = TOKENS;
+    }
+    words[LIST / 4] = placeOf(START);
+    for (let at = 0; at < count; at++) words[LIST / 4 + at + 1] = placeOf(ids[at] as number);
+    words[LIST / 4 + count + 1] = placeOf(END);
+    greatest(LIST, count, tokenBytes / 3, SUMS);
+    pooled();
+    sumHidden(SUMS);
+    inner();
+    sumOutput(SUMS);
+    return result();
   };
 }
-
-/** Runs a layer on so many rows at the start of the memory, and leaves its output there for the next. */
-type Apply = (rows: number) => Float64Array;
 
 export function loadFastModel(
   tokenize: Tokenize,

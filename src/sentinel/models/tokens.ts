@@ -21,6 +21,8 @@ export type Tokenize = (text: string) => number[];
 
 export const [START, PAD, END, UNKNOWN] = [0, 1, 2, 3];
 const SPACE = 32;
+/** A kept word fills one slot: its length, the number of its tokens, its characters and its tokens. */
+const [SLOT, SLOT_BITS] = [32, 15];
 /** Below the score of any piece. */
 const UNKNOWN_SCORE = -30;
 
@@ -70,11 +72,11 @@ export function loadTokenizer(): Tokenize {
     scores[id] = Number(score);
     if (id > UNKNOWN) pieces.add(piece.replace("▁", " "), id);
   }
-  // For each place in the text: the best score up to it, and the last piece of that split with its start.
+  // For each place in a word: the best score up to it, and the last piece of that split with its start.
   let [best, last, from] = [new Float64Array(0), new Int32Array(0), new Int32Array(0)];
 
-  return (written) => {
-    const text = ` ${written}`;
+  const split = (word: string): number[] => {
+    const text = ` ${word}`;
     const size = text.length + 1;
     if (size > best.length) [best, last, from] = [new Float64Array(size), new Int32Array(size), new Int32Array(size)];
     best.fill(Number.NEGATIVE_INFINITY, 1, size);
@@ -86,8 +88,7 @@ export function loadTokenizer(): Tokenize {
         from[start + 1] = start;
       }
       for (let end = start + 1, node = 1; end < size; end++) {
-        const code = text.charCodeAt(end - 1);
-        node = code === SPACE && end > start + 1 ? 0 : pieces.next(node, code);
+        node = pieces.next(node, text.charCodeAt(end - 1));
         if (node === 0) break;
         const id = pieces.idAt(node);
         const score = before + (scores[id] as number);
@@ -103,5 +104,39 @@ export function loadTokenizer(): Tokenize {
       if (id !== UNKNOWN || ids.at(-1) !== UNKNOWN) ids.push(id);
     }
     return ids.reverse();
+  };
+
+  return byWords(split);
+}
+
+/** No piece reaches over a space, and words recur, so their splits are kept. */
+function byWords(split: (word: string) => number[]): Tokenize {
+  const kept = new Uint16Array(SLOT << SLOT_BITS);
+  return (text) => {
+    const ids: number[] = [];
+    for (let start = 0, end = 0; start <= text.length; start = ++end) {
+      let hash = 0;
+      for (; end < text.length; end++) {
+        const code = text.charCodeAt(end);
+        if (code === SPACE) break;
+        hash = Math.imul(hash + code, 0x9e3779b1);
+      }
+      const length = end - start;
+      const slot = (hash >>> (32 - SLOT_BITS)) * SLOT;
+      const first = slot + 2 + length;
+      let count = kept[slot] === length ? (kept[slot + 1] as number) : 0;
+      for (let at = 0; at < length && count > 0; at++)
+        if (kept[slot + 2 + at] !== text.charCodeAt(start + at)) count = 0;
+      for (let at = 0; at < count; at++) ids.push(kept[first + at] as number);
+      if (count > 0) continue;
+      const found = split(text.slice(start, end));
+      for (const id of found) ids.push(id);
+      if (2 + length + found.length > SLOT) continue;
+      kept[slot] = length;
+      kept[slot + 1] = found.length;
+      for (let at = 0; at < length; at++) kept[slot + 2 + at] = text.charCodeAt(start + at);
+      for (let at = 0; at < found.length; at++) kept[first + at] = found[at] as number;
+    }
+    return ids;
   };
 }

@@ -89,12 +89,17 @@ export function holdsCollection({ text, root }: Document): boolean {
 
 function attempt(read: Reader, text: string, budget: Budget): Node | undefined {
   if (budget.exhausted) return undefined;
+  // Most texts fail a reader, and the stack of its error would cost more than the reading.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   try {
     return read(text, budget);
   } catch {
     // Failing to read is safe: free text gets less trust than a field.
     budget.chargeFailure();
     return undefined;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 

@@ -29,3 +29,11 @@ it("computes what the network's layers say, for sentences of any length", () => 
     }),
   );
 });
+
+it("gives a sentence the same result after more tokens than it can keep", () => {
+  const run = networkOf(readModelJson("fast.json"), new Int8Array(readModelFile("fast.bin")));
+  const sentence = (first) => Array.from({ length: 100 }, (_, at) => first + at);
+  const firsts = Array.from({ length: 200 }, (_, at) => 10 + 100 * at);
+  const results = firsts.map((first) => [...run(sentence(first))]);
+  expect(firsts.toReversed().map((first) => [...run(sentence(first))])).toEqual(results.toReversed());
+});

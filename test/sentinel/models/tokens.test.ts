@@ -42,3 +42,9 @@ it("shortens what should not sway a model", () => {
     "mail name@mail == ref 1000, at http://link",
   );
 });
+
+it("gives words the same tokens whichever came before them", () => {
+  const words = Array.from({ length: 40_000 }, (_, at) => (at * 7919).toString(36));
+  const backwards = words.toReversed().map(loadTokenizer());
+  expect(words.map((word) => tokenize(`${word} ${word}`))).toEqual(backwards.reverse().map((ids) => [...ids, ...ids]));
+});
