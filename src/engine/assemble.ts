@@ -1,5 +1,5 @@
 import { GatewayError } from "../errors.js";
-import type { Decision } from "../gate/decision.js";
+import type { Fate } from "../gate/decision.js";
 import { withholds } from "../gate/decision.js";
 import type { Conversation } from "../protocols/conversation.js";
 import type { Protocol, ReplyEvent, Writer } from "../protocols/protocol.js";
@@ -60,7 +60,7 @@ export async function relay({ output }: Exchange, { status, headers, body }: Ups
  * pass every client and proxy. But they send the status, which `error` and `retry` may still need. A stream has its
  * writer's keep-alives already.
  */
-export function keepWaiting({ output }: Exchange, stream: boolean, ms: number, held: readonly Decision[]): void {
-  if (stream || ms <= 0 || held.some((decision) => withholds(decision) && decision.onBlock !== "notice")) return;
+export function keepWaiting({ output }: Exchange, stream: boolean, ms: number, held: readonly Fate[]): void {
+  if (stream || ms <= 0 || held.some((fate) => withholds(fate) && fate.onBlock !== "notice")) return;
   output.onSilence(ms, () => void output.write(" "));
 }

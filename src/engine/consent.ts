@@ -57,7 +57,7 @@ export class Consent {
   /** Nothing unless the user's latest message says yes to a notice of ours, and the reply has a call of that notice. */
   async confirm(reply: Confirmed["reply"], context: Context): Promise<Confirmed | undefined> {
     const { id, withoutStore } = this.exchange.trace;
-    const isOpen = ({ given }: Decided): boolean => withholds(given({ review: OBJECTION }).decision);
+    const isOpen = ({ fateIf }: Decided): boolean => withholds(fateIf(OBJECTION));
     if (!reply.some((calls) => calls.some(isOpen))) return undefined;
     const grants = await this.#grants(context).catch(withoutStore);
     if (!grants) return undefined;

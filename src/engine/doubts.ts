@@ -34,7 +34,7 @@ export async function answerDoubts(decided: Reply, setting: Setting): Promise<An
   const reply = confirmed?.reply ?? decided;
   const due = reviewDue(reply, context);
   if (due === "before") {
-    const atWorst = reply.flat().map(({ given }) => given({ review: OBJECTION }).decision);
+    const atWorst = reply.flat().map(({ fateIf }) => fateIf(OBJECTION));
     keepWaiting(exchange, context.conversation.stream, services.limits.keepAliveMs, atWorst);
   }
   const giveBack = confirmed?.giveBack;

@@ -6,7 +6,7 @@ import { isRemembered, maliciousHits, screen } from "../analysis/screen.js";
 import { saidYesToQuestion } from "../gate/consent.js";
 import type { Answers, Decider } from "../gate/decide.js";
 import { decide } from "../gate/decide.js";
-import type { Decision } from "../gate/decision.js";
+import type { Decision, Fate, Review } from "../gate/decision.js";
 import type { Alerts, ExamineOptions } from "../gate/examine.js";
 import { examine } from "../gate/examine.js";
 import type { ExaminedCall } from "../gate/facts.js";
@@ -64,11 +64,13 @@ export interface Decided {
   readonly examined?: ExaminedCall;
   /** The same call, once these answers to its doubts are known too. */
   given(answers: Answers): Decided;
+  fateIf(review: Review): Fate;
 }
 
 export function decided(call: ToolCall, decider: Decider, examined?: ExaminedCall, answers: Answers = {}): Decided {
   const given = (more: Answers): Decided => decided(call, decider, examined, { ...answers, ...more });
-  return { call, examined, decision: decider(answers), given };
+  const fateIf = (review: Review): Fate => decider.fate({ yes: answers.yes, review });
+  return { call, examined, decision: decider.decision(answers), given, fateIf };
 }
 
 /** Examines and decides one batch of calls, with no review. Those that a call's code makes follow it, or take its place. */

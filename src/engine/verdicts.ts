@@ -1,5 +1,5 @@
 import { type Authorship, label } from "../analysis/label.js";
-import { failedDecision } from "../gate/decide.js";
+import { failedDecider } from "../gate/decide.js";
 import type { Decision } from "../gate/decision.js";
 import type { Alerts } from "../gate/examine.js";
 import type { ExaminedCall } from "../gate/facts.js";
@@ -72,5 +72,5 @@ async function decideOrFail(
   } catch (error) {
     onFault(error);
   }
-  return calls.map((call) => decided(call, () => failedDecision(call, policy)));
+  return calls.map((call) => decided(call, failedDecider(call, policy)));
 }

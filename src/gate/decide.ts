@@ -3,7 +3,7 @@ import type { CallFacts, Facts } from "../policy/facts.js";
 import type { Policy, Rule } from "../policy/policy.js";
 import { isInner } from "../protocols/code/index.js";
 import type { ToolCall } from "../protocols/conversation.js";
-import type { Decision, Restricted, Review } from "./decision.js";
+import type { Decision, Fate, Restricted, Review } from "./decision.js";
 import type { Evidence } from "./examine.js";
 import { explainMatch } from "./explain.js";
 import type { ExaminedCall } from "./facts.js";
@@ -15,15 +15,18 @@ export interface Answers {
   readonly yes?: readonly string[] | "question";
 }
 
-/** The decision on one call, for any answers to its doubts. It evaluates no rule again. */
-export type Decider = (answers?: Answers) => Decision;
+/** For any answers to one call's doubts. Neither evaluates a rule again. */
+export interface Decider {
+  decision(answers: Answers): Decision;
+  fate(answers: Answers): Fate;
+}
 
 type Restricting = Rule & { readonly action: Restricted["action"] | "review" };
 
 /** Applies the rules to one call. The strictest match wins, and among equals the first. It is a pure function. */
 export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Decider {
   const examined = evidence.calls.get(call);
-  if (!examined) return () => failedDecision(call, policy);
+  if (!examined) return failedDecider(call, policy);
   const { facts, profile } = examined;
   const { inner } = profile;
   const whole = factsFor(facts, evidence);
@@ -56,14 +59,18 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
     rule.action === "review" || (rule.liftedBy.includes("review") && facts.planted === false);
   const yieldsToUser = (rule: Rule): boolean => rule.liftedBy.includes("user");
 
-  return ({ review, yes } = {}) => {
-    const isConfirmed = (rule: Rule): boolean =>
-      yieldsToUser(rule) && (yes === "question" ? yieldsToReview(rule) : !!yes?.includes(rule.id));
-    const isCleared = (rule: Rule): boolean =>
-      rule.action === "review"
-        ? review?.verdict !== "unasked"
-        : review?.verdict === "asked" && !review.limit && yieldsToReview(rule);
-    const left = standing.filter((rule) => !isConfirmed(rule) && !isCleared(rule));
+  const isConfirmed = (rule: Rule, { yes }: Answers): boolean =>
+    yieldsToUser(rule) && (yes === "question" ? yieldsToReview(rule) : !!yes?.includes(rule.id));
+  const isCleared = (rule: Rule, { review }: Answers): boolean =>
+    rule.action === "review"
+      ? review?.verdict !== "unasked"
+      : review?.verdict === "asked" && !review.limit && yieldsToReview(rule);
+  const leftAfter = (answers: Answers): Restricting[] =>
+    standing.filter((rule) => !isConfirmed(rule, answers) && !isCleared(rule, answers));
+
+  const decision = (answers: Answers): Decision => {
+    const { review, yes } = answers;
+    const left = leftAfter(answers);
     const blocking = left.filter(blocks);
     const wasBlock = (rule: Rule): boolean => rule.action === "block" || (Array.isArray(yes) && yes.includes(rule.id));
     const lifted = blocking.length === 0 ? standing.find(wasBlock) : undefined;
@@ -74,7 +81,7 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
       declared,
       review,
       liftedRule: lifted?.id,
-      liftedBy: lifted && (isConfirmed(lifted) ? "user" : "review"),
+      liftedBy: lifted && (isConfirmed(lifted, answers) ? "user" : "review"),
     } as const;
     const [rule, ...others] = left;
     if (!rule) {
@@ -84,11 +91,9 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
     const enforced = blocking.filter(({ mode }) => mode === "enforce");
     return {
       ...base,
-      action: rule.action === "review" ? "block" : rule.action,
-      enforced: rule.mode === "enforce",
+      ...fateUnder(rule),
       rule: rule.id,
       alsoMatched: others.map(({ id }) => id),
-      onBlock: rule.onBlock,
       confirmable:
         enforced.length > 0 && enforced.every(yieldsToUser) && facts.targets
           ? {
@@ -99,6 +104,11 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
       ...explanation(rule),
     };
   };
+  return { decision, fate: (answers) => leftAfter(answers).map(fateUnder)[0] ?? { action: "allow" } };
+}
+
+function fateUnder({ action, mode, onBlock }: Restricting): Pick<Restricted, "action" | "enforced" | "onBlock"> {
+  return { action: action === "review" ? "block" : action, enforced: mode === "enforce", onBlock };
 }
 
 /** For a call that runs code: its facts as a program, and those of each call of the code under its own name and arguments. */
@@ -129,9 +139,9 @@ export function evaluate(rule: Rule, facts: Facts): boolean | undefined {
   }
 }
 
-/** The decision on a call that could not be judged because of a fault of ours. */
-export function failedDecision(call: ToolCall, policy: Policy): Decision {
-  return {
+/** For a call that could not be judged because of a fault of ours. */
+export function failedDecider(call: ToolCall, policy: Policy): Decider {
+  const decision: Restricted = {
     tool: call.name,
     effect: "execute",
     declared: false,
@@ -145,6 +155,7 @@ export function failedDecision(call: ToolCall, policy: Policy): Decision {
     remedy: "see the error in the gateway's log; on_error: allow lets such calls pass",
     onBlock: policy.onBlock,
   };
+  return { decision: () => decision, fate: () => decision };
 }
 
 function restricts(rule: Rule): rule is Restricting {

@@ -86,7 +86,10 @@ export interface Restricted extends DecisionBase {
 
 export type Decision = Allowed | Restricted;
 
+/** What would become of a call. It costs less than a decision, which explains itself. */
+export type Fate = Pick<Allowed, "action"> | Pick<Restricted, "action" | "enforced" | "onBlock">;
+
 /** A call that needs approval is withheld too, until it has it. */
-export function withholds(decision: Decision): decision is Restricted {
-  return (decision.action === "block" || decision.action === "approve") && decision.enforced;
+export function withholds<T extends Fate>(fate: T): fate is Exclude<T, { action: "allow" }> {
+  return (fate.action === "block" || fate.action === "approve") && fate.enforced;
 }

@@ -28,21 +28,25 @@ export async function objectionsIn(
   store: Store,
 ): Promise<Objections> {
   const { turns } = conversation;
-  const hashes = hashesOf(turns, policy.context.markers);
-  const key = `objections:${store.digest(`${caller}:${hashes[turns.findIndex(({ role }) => role === "user") + 1]}`)}`;
-  const load = async (): Promise<[string, string][]> => recordSchema.safeParse(await store.get(key)).data?.at ?? [];
+  const { markers } = policy.context;
+  const opening = hashesOf(turns.slice(0, turns.findIndex(({ role }) => role === "user") + 1), markers).at(-1);
+  const key = `objections:${store.digest(`${caller}:${opening}`)}`;
+  const load = async (): Promise<[string, string][]> => {
+    const stored = await store.get(key);
+    return (stored ? recordSchema.safeParse(stored).data?.at : undefined) ?? [];
+  };
+  // Few conversations have an objection, and the others are not hashed whole.
+  const earlier = await load();
+  const hashes = earlier.length > 0 ? hashesOf(turns, markers) : [];
   const passed = new Set(hashes);
   const answered = new Set(
     hashes.filter((_, position) => isAnswer(turns[position]) && turns[position + 1]?.role === "user"),
   );
   return {
-    count: (await load()).filter(([whole, spoken]) => passed.has(whole) || answered.has(spoken)).length,
+    count: earlier.filter(([whole, spoken]) => passed.has(whole) || answered.has(spoken)).length,
     async add() {
-      const spoken = hashesOf(
-        turns.filter(({ role }) => role !== "tool"),
-        policy.context.markers,
-      );
-      const at = [...(await load()), [hashes.at(-1), spoken.at(-1)]];
+      const spoken = turns.filter(({ role }) => role !== "tool");
+      const at = [...(await load()), [turns, spoken].map((some) => hashesOf(some, markers).at(-1))];
       await store.set(key, { version: 1, at: at.slice(-MAX_KEPT) }, KEPT_MS);
     },
   };
