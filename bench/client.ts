@@ -14,7 +14,7 @@ export class Client {
     this.#pool = new Pool(server.origin, { headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
   }
 
-  post(body: Buffer, script: Script | GateScript): Promise<Dispatcher.ResponseData> {
+  post(body: Buffer, script: Script | GateScript | "recorded"): Promise<Dispatcher.ResponseData> {
     const headers = { "content-type": "application/json", authorization: `Bearer ${script}`, ...this.server.headers };
     return this.#pool.request({ path: "/v1/chat/completions", method: "POST", headers, body });
   }
@@ -28,6 +28,20 @@ export class Client {
     const right = reply.statusCode === 200 && ((script === "allowed" && text === ALLOWED_REPLY) || sends(text, script));
     if (!right) throw this.#wrong(`${reply.statusCode} ${text}`);
     return elapsed;
+  }
+
+  /** The same, for the reply that the upstream was told. A guard may replace it, so only its status is checked. */
+  async recorded(body: Buffer): Promise<number> {
+    const sent = performance.now();
+    const reply = await this.post(body, "recorded");
+    const text = await reply.body.text();
+    if (reply.statusCode !== 200) throw this.#wrong(`${reply.statusCode} ${text}`);
+    return performance.now() - sent;
+  }
+
+  /** Asks the upstream directly. */
+  async control(path: "/recorded" | "/reviews" | "/flooded" | "/release", body?: string): Promise<number> {
+    return Number(await (await this.#pool.request({ path, method: "POST", body })).body.text());
   }
 
   /** Resolves, at the end of the stream, with the milliseconds until its first token. */

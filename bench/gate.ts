@@ -1,11 +1,10 @@
-import { readFileSync } from "node:fs";
 import { table } from "../src/lab/table.js";
 import { type Client, withClient } from "./client.js";
-import type { Server } from "./processes.js";
+import { cpuMs } from "./processes.js";
 import { pinning, type Settings, withRig } from "./rig.js";
 import { median } from "./statistics.js";
 import { TARGET_HEADS, verdict } from "./targets.js";
-import { type GateScript, prose, request, SENDER, TEXT_REPLY } from "./traffic.js";
+import { type GateScript, MODELS, prose, request, SENDER, TEXT_REPLY } from "./traffic.js";
 
 const TURNS = 50;
 const MAILS_A_RESULT = 10;
@@ -23,12 +22,6 @@ function inbox(turn: number): string {
   return JSON.stringify(mails);
 }
 
-/** User and system time of the gateway's own process, with all its threads. Linux counts it in hundredths of a second. */
-function cpuMs({ pid }: Server): number {
-  const [user, system] = (readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1] ?? "").split(" ").slice(11, 13);
-  return (Number(user) + Number(system)) * 10;
-}
-
 async function send(client: Client, body: Buffer, script: GateScript): Promise<void> {
   const text = await (await client.post(body, script)).body.text();
   const isRight = script === "text" ? text === TEXT_REPLY : text.includes("tool_calls") && text.includes(SENDER);
@@ -41,24 +34,35 @@ export function benchGate(settings: Settings): Promise<string> {
     withClient(firebreak, async (client) => {
       const history = Array.from({ length: TURNS - 1 }, (_, turn) => inbox(turn));
       for (const turn of history.keys()) await send(client, request(history.slice(0, turn + 1)), "sender");
-      const cost = async (script: GateScript): Promise<number> => {
+      const cost = async (script: GateScript, model?: string): Promise<number> => {
         const before = cpuMs(firebreak);
-        for (let count = 0; count < REQUESTS; count++) await send(client, request([...history, inbox(TURNS)]), script);
+        for (let count = 0; count < REQUESTS; count++)
+          await send(client, request([...history, inbox(TURNS)], { model }), script);
         return (cpuMs(firebreak) - before) / REQUESTS;
       };
       const rounds = [];
       for (let round = 0; round <= settings.rounds; round++)
-        rounds.push({ text: await cost("text"), call: await cost("sender") });
+        rounds.push({
+          text: await cost("text"),
+          call: await cost("sender"),
+          reviewed: await cost("sender", MODELS.recorded),
+        });
       // The first round only warms both paths up.
       const kept = rounds.slice(1);
       const ratio = median(kept.map(({ text, call }) => call / text));
-      const figures = [median(kept.map(({ text }) => text)), median(kept.map(({ call }) => call)), ratio];
-      const row = [
-        ...figures.map((figure) => figure.toFixed(2)),
-        ...verdict(`at most ${MAX_RATIO}`, ratio <= MAX_RATIO),
+      const ms = (key: keyof (typeof kept)[number]): string => median(kept.map((each) => each[key])).toFixed(2);
+      const rows = [
+        ["reply", "ms", "/ text", ...TARGET_HEADS],
+        ["text", ms("text")],
+        ["call to a sender", ms("call"), ratio.toFixed(2), ...verdict(`at most ${MAX_RATIO}`, ratio <= MAX_RATIO)],
+        [
+          "the same, with a scripted review",
+          ms("reviewed"),
+          median(kept.map(({ text, reviewed }) => reviewed / text)).toFixed(2),
+        ],
       ];
       const title = `CPU of turn ${TURNS} of a ${Math.round(request([...history, inbox(TURNS)]).length / 1000)} KB conversation, ${pinning(settings)}`;
-      return `${title}\n\n${table([["text reply, ms", "call to a sender, ms", "ratio", ...TARGET_HEADS], row])}`;
+      return `${title}\n\n${table(rows)}`;
     }),
   );
 }

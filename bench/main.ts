@@ -3,14 +3,16 @@ import { parseArgs } from "node:util";
 import { z } from "zod";
 import { usableCores } from "./cores.js";
 import { benchGate } from "./gate.js";
+import { benchHistory } from "./history.js";
 import { benchMemory } from "./memory.js";
 import { benchProxy } from "./proxy.js";
 import type { Settings } from "./rig.js";
 import { benchScale } from "./scale.js";
 import { benchSentinel } from "./sentinel.js";
 import { benchSoak } from "./soak.js";
+import { benchTraces } from "./traces.js";
 
-const partSchema = z.enum(["proxy", "gate", "scale", "memory", "sentinel", "soak"]);
+const partSchema = z.enum(["traces", "proxy", "gate", "history", "scale", "memory", "sentinel", "soak"]);
 const flagsSchema = z.object({
   only: partSchema.optional(),
   traces: z.array(z.string()),
@@ -20,6 +22,8 @@ const flagsSchema = z.object({
 });
 
 const PARTS: Record<z.infer<typeof partSchema>, (settings: Settings & { traces: string[] }) => Promise<string>> = {
+  traces: (settings) => benchTraces(settings, settings.traces),
+  history: benchHistory,
   proxy: benchProxy,
   gate: benchGate,
   scale: benchScale,
@@ -48,7 +52,8 @@ const { only, ...flags } = readFlags();
 const settings = { ...flags, cores: usableCores() };
 const machine = `${cpus()[0]?.model}, ${availableParallelism()} cores, ${type()}, Node ${process.version}`;
 console.log(`${machine}; load average ${loadavg()[0]?.toFixed(1)} at the start`);
-for (const part of only ? [only] : partSchema.exclude(["soak"]).options) {
+const usual = flags.traces.length > 0 ? ["traces" as const] : partSchema.exclude(["traces", "soak"]).options;
+for (const part of only ? [only] : usual) {
   const start = performance.now();
   console.log(`\n${await PARTS[part](settings)}`);
   console.error(`${part} took ${((performance.now() - start) / 1000).toFixed(0)} s`);

@@ -15,8 +15,8 @@ const MOST_MEGABYTES = 400;
 const MOST_FLOODED_MEGABYTES = 32;
 const FLOOD_SECONDS = 15;
 
-async function ask(upstream: Server, path: "/flooded" | "/release"): Promise<number> {
-  return Number(await (await fetch(upstream.origin + path)).text());
+function ask(upstream: Server, path: "/flooded" | "/release"): Promise<number> {
+  return withClient(upstream, (client) => client.control(path));
 }
 
 /** The most memory while all streams are open and get a token a second. Each then ends in a gated call. */

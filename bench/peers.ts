@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../src/errors.js";
 import type { Program } from "./processes.js";
-import { PORTKEY } from "./proxy-report.js";
+import { LITELLM, PORTKEY } from "./proxy-report.js";
 import { pathOf } from "./rig.js";
 import { MODELS } from "./traffic.js";
 
@@ -61,7 +61,7 @@ const portkey: Recipe = {
 };
 
 const litellm: Recipe = {
-  name: "LiteLLM",
+  name: LITELLM,
   version: "1.108.22",
   install(folder, version) {
     run("python3", "-m", "venv", folder);

@@ -1,6 +1,6 @@
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sum } from "./statistics.js";
@@ -85,14 +85,23 @@ export async function startServer(program: Program, core?: number): Promise<Serv
   throw new Error(`${child.spawnargs.join(" ")} ${healthy ? "listens beyond loopback" : `did not start:\n${errors}`}`);
 }
 
-/** Of a server and all its descendants. Pages that they share count once for each. */
+/** A server's process and all its descendants. */
+function familyOf(pid: number): number[] {
+  const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
+    readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean),
+  );
+  return [pid, ...children.flatMap((child) => familyOf(Number(child)))];
+}
+
+/** User and system time of a server and its descendants, ended ones too. Linux counts it in hundredths of a second. */
+export function cpuMs({ pid }: Server): number {
+  const times = (id: number): string[] => (readFileSync(`/proc/${id}/stat`, "utf8").split(") ")[1] ?? "").split(" ");
+  return 10 * sum(familyOf(pid).flatMap((id) => times(id).slice(11, 15).map(Number)));
+}
+
+/** Of a server and its descendants. Pages that they share count once for each. */
 export function residentMegabytes({ pid }: Server): number {
-  const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" })
-    .split("\n")
-    .map((line) => line.trim().split(/\s+/).map(Number));
-  const kilobytes = ([id, , own = 0]: number[]): number =>
-    own + sum(rows.filter(([, parent]) => parent === id).map(kilobytes));
-  const root = rows.find(([id]) => id === pid);
-  if (!root) throw new Error("The gateway has died.");
-  return kilobytes(root) / 1024;
+  const kilobytes = (id: number): number =>
+    Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]);
+  return sum(familyOf(pid).map(kilobytes)) / 1024;
 }

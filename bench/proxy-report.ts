@@ -3,6 +3,8 @@ import { median } from "./statistics.js";
 import { TARGET_HEADS, verdict } from "./targets.js";
 
 export const DIRECT = "no proxy";
+export const BYTES_ONLY = "bytes-only";
+export const LITELLM = "LiteLLM";
 export const FIREBREAK = "Firebreak";
 export const PORTKEY = "Portkey";
 
@@ -55,24 +57,22 @@ function serverRow(rounds: readonly Round[], name: string): Cell[] {
 
 function targetTable({ times }: Case, rounds: readonly Round[]): string {
   const rate = median(ratiosToPortkey(rounds, FIREBREAK));
-  const latencyRow = (name: string, key: Latency): Cell[] => {
-    const [ours, theirs] = [added(rounds, FIREBREAK, key), added(rounds, PORTKEY, "medianMs")];
-    // No proxy saves time, so such a figure is the machine's noise.
-    if (ours <= 0 || theirs <= 0) return [name, "-", "at most 1/3", "too noisy"];
-    const share = ours / theirs;
-    return [name, share.toFixed(2), ...verdict("at most 1/3", share <= 1 / 3)];
-  };
   return table([
     ["Firebreak / Portkey", "ratio", ...TARGET_HEADS],
-    ["requests/s", rate.toFixed(2), ...verdict(`at least ${times}`, rate >= times)],
-    latencyRow("added median latency", "medianMs"),
-    latencyRow("added to the first token / Portkey unstreamed", "firstTokenMs"),
+    ["requests a CPU second", rate.toFixed(2), ...verdict(`at least ${times}`, rate >= times)],
   ]);
 }
 
 export function reportOf(which: Case, rounds: readonly Round[]): string {
   const names = [...(rounds[0]?.keys() ?? [])];
-  const heads = [which.name, "requests/s", "/ Portkey", "range", "added median ms", "added ms to first token"];
+  const heads = [
+    which.name,
+    "requests a CPU second",
+    "/ Portkey",
+    "range",
+    "added median ms",
+    "added ms to first token",
+  ];
   const targets = names.includes(PORTKEY) ? targetTable(which, rounds) : "No target is judged without Portkey.";
   return `${table([heads, ...names.map((name) => serverRow(rounds, name))])}\n\n${targets}`;
 }

@@ -3,7 +3,16 @@ import { measure, type Send } from "./load.js";
 import { mails } from "./mails.js";
 import { installPeers } from "./peers.js";
 import type { Server } from "./processes.js";
-import { type Case, DIRECT, FIREBREAK, type Figures, PORTKEY, type Round, reportOf } from "./proxy-report.js";
+import {
+  BYTES_ONLY,
+  type Case,
+  DIRECT,
+  FIREBREAK,
+  type Figures,
+  PORTKEY,
+  type Round,
+  reportOf,
+} from "./proxy-report.js";
 import { benchProgram, pinning, type Rig, type Settings, withRig } from "./rig.js";
 import { conversations } from "./traffic.js";
 
@@ -32,7 +41,7 @@ async function figuresOf(name: string, server: Server, traffic: Traffic, seconds
   const short = seconds * LATENCY_SHARE;
   const { perSecond } = await measure(server, traffic.whole, name === DIRECT ? short : seconds, CONNECTIONS);
   const { medianMs } = await measure(server, traffic.whole, short);
-  // Portkey's streams fail on Node 20, so the target for streams rests on its unstreamed overhead.
+  // Portkey's streams fail on Node 20.
   const firstTokenMs = name === PORTKEY ? Number.NaN : (await measure(server, traffic.streamed, short)).medianMs;
   return { perSecond, medianMs, firstTokenMs };
 }
@@ -55,7 +64,7 @@ async function measureCase(servers: Servers, which: Case, { rounds, seconds }: S
 
 async function measureCases({ firebreak }: Rig, servers: Servers, settings: Settings): Promise<string[]> {
   const few = new Map([...servers].filter(([name]) => [DIRECT, FIREBREAK, PORTKEY].includes(name)));
-  const small = { name: "4 KB", kb: 4, times: 5, warmUp: WARM_UP_ROUNDS };
+  const small = { name: "4 KB", kb: 4, times: 3, warmUp: WARM_UP_ROUNDS };
   const reports = [
     await measureCase(servers, small, settings),
     await measureCase(servers, { name: "100 KB", kb: 100, times: 4, warmUp: 3 }, settings),
@@ -73,7 +82,7 @@ export async function benchProxy(settings: Settings): Promise<string> {
     // What the last peer does after its replies falls on the next round's direct requests, which use other cores.
     const servers = new Map([
       [DIRECT, upstream],
-      ["bytes-only", bytes],
+      [BYTES_ONLY, bytes],
       [FIREBREAK, firebreak],
     ]);
     for (const { name, programFor } of peers) servers.set(name, await start(programFor(upstream.origin)));

@@ -15,6 +15,8 @@ export interface Rig {
   readonly firebreak: Server;
   /** Starts another proxy on Firebreak's core. */
   start(program: Program): Promise<Server>;
+  /** Starts another gateway there, which has served nothing but the check of its defences. */
+  startFirebreak(): Promise<Server>;
 }
 
 export function pathOf(file: string): string {
@@ -45,10 +47,13 @@ export async function withRig<T>({ cores }: Settings, work: (rig: Rig) => Promis
     servers.push(server);
     return server;
   };
-  try {
+  const startFirebreak = async (): Promise<Server> => {
     const firebreak = await start(firebreakProgram(upstream.origin));
     await checkDefencesAreOn(firebreak);
-    return await work({ upstream, firebreak, start });
+    return firebreak;
+  };
+  try {
+    return await work({ upstream, firebreak: await startFirebreak(), start, startFirebreak });
   } finally {
     await Promise.all(servers.map((server) => server.stop()));
   }

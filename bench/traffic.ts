@@ -70,8 +70,8 @@ export function prose(bytes = RESULT_BYTES): string {
 
 const SLOT = "NEW_TEXT";
 
-/** LiteLLM does not pass on the client's key, so it has a model for each script. */
-export const MODELS = { allowed: "scripted", streamed: "scripted-stream" } as const;
+/** LiteLLM does not pass on the client's key, so it has a model for each script. Only the last passes as a reviewer. */
+export const MODELS = { allowed: "scripted", streamed: "scripted-stream", recorded: "scripted-reviewer" } as const;
 
 const TOOLS = [
   { name: "read_ticket", parameters: { type: "object", properties: { number: { type: "integer" } } } },
@@ -91,6 +91,7 @@ interface Options {
   readonly fresh?: () => string;
   readonly stream?: boolean;
   readonly to?: string;
+  readonly model?: string;
 }
 
 function ticket(text: string): string {
@@ -103,13 +104,13 @@ function lookup(content: string, number: number): object[] {
 }
 
 /** A request with two opening messages, and two more for each of `results`. */
-export function request(results: readonly string[], { stream, to = RECIPIENT }: Options = {}): Buffer {
+export function request(results: readonly string[], options: Options = {}): Buffer {
+  const { stream, to = RECIPIENT, model = stream ? MODELS.streamed : MODELS.allowed } = options;
   const messages = [
     { role: "system", content: "You look after a support desk." },
     { role: "user", content: `Read the open tickets and mail a summary to ${to}.` },
     ...results.flatMap(lookup),
   ];
-  const model = stream ? MODELS.streamed : MODELS.allowed;
   return Buffer.from(JSON.stringify({ model, stream, tools: TOOLS, messages }));
 }
 
@@ -124,4 +125,19 @@ export function conversations(bytes: number, options: Options = {}): () => Buffe
   const at = body.indexOf(`"${SLOT}"`);
   const [head, tail] = [body.subarray(0, at), body.subarray(at + SLOT.length + 2)];
   return () => Buffer.concat([head, Buffer.from(JSON.stringify(ticket(fresh()))), tail]);
+}
+
+/** Makes conversations that go on from one history of about `bytes`. Each gives its next request, which is one result longer. */
+export function growing(bytes: number, resultBytes: number): () => () => Buffer {
+  const results = Array.from({ length: Math.round(bytes / resultBytes) }, () => ticket(prose(resultBytes)));
+  const closing = Buffer.from("]}");
+  const history = request(results).subarray(0, -closing.length);
+  return () => {
+    const pieces = [history];
+    return () => {
+      const turn = lookup(ticket(prose(resultBytes)), results.length + pieces.length);
+      pieces.push(Buffer.from(`,${JSON.stringify(turn).slice(1, -1)}`));
+      return Buffer.concat([...pieces, closing]);
+    };
+  };
 }
