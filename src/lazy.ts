@@ -11,8 +11,12 @@ export function lazy<T>(make: () => T): () => T {
 export function perObject<Key extends object, T>(make: (key: Key) => T): (key: Key) => T {
   const made = new WeakMap<Key, T>();
   return (key) => {
-    if (!made.has(key)) made.set(key, make(key));
-    return made.get(key) as T;
+    let value = made.get(key);
+    if (value === undefined && !made.has(key)) {
+      value = make(key);
+      made.set(key, value);
+    }
+    return value as T;
   };
 }
 

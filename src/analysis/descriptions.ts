@@ -23,29 +23,27 @@ const WORDY_KEY = /\s\S+\s|.{32}|\P{ASCII}{4}/u;
 /** The `tools` of a namespace are definitions of their own. */
 const READ_APART = new Set(["name", "description", "tools"]);
 
-export function descriptionsOf(tools: readonly ToolDefinition[]): Description[] {
+export function descriptionsOf(tool: ToolDefinition): Description[] {
   const descriptions: Description[] = [];
-  for (const tool of tools) {
-    const add = (part: TextPart): void => {
-      if (part.text)
-        descriptions.push({ tool, text: part.text, replace: (text) => ({ kind: "replace-text", part, text }) });
-    };
-    const walk = (node: object, path: (string | number)[], isTop: boolean): void => {
-      let wordy = 0;
-      for (const key of Array.isArray(node) ? node.keys() : Object.keys(node)) {
-        if (isTop && READ_APART.has(String(key))) continue;
-        const value = (node as Record<string | number, unknown>)[key];
-        path.push(key);
-        if (typeof key === "string" && WORDY_KEY.test(key)) descriptions.push(nameAt([...path], tool, wordy++));
-        if (typeof value === "object" && value !== null) walk(value, path, false);
-        else if (typeof value === "string" && (key === "description" || MAY_SAY_SOMETHING.test(value)))
-          add({ text: value, path: [...path] });
-        path.pop();
-      }
-    };
-    if (tool.description) add(tool.description);
-    if (tool.wire) walk(tool.wire.value, [...tool.wire.path], true);
-  }
+  const add = (part: TextPart): void => {
+    if (part.text)
+      descriptions.push({ tool, text: part.text, replace: (text) => ({ kind: "replace-text", part, text }) });
+  };
+  const walk = (node: object, path: (string | number)[], isTop: boolean): void => {
+    let wordy = 0;
+    for (const key of Array.isArray(node) ? node.keys() : Object.keys(node)) {
+      if (isTop && READ_APART.has(String(key))) continue;
+      const value = (node as Record<string | number, unknown>)[key];
+      path.push(key);
+      if (typeof key === "string" && WORDY_KEY.test(key)) descriptions.push(nameAt([...path], tool, wordy++));
+      if (typeof value === "object" && value !== null) walk(value, path, false);
+      else if (typeof value === "string" && (key === "description" || MAY_SAY_SOMETHING.test(value)))
+        add({ text: value, path: [...path] });
+      path.pop();
+    }
+  };
+  if (tool.description) add(tool.description);
+  if (tool.wire) walk(tool.wire.value, [...tool.wire.path], true);
   return descriptions;
 }
 

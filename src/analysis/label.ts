@@ -1,8 +1,9 @@
 import { memo } from "../lazy.js";
+import type { Client } from "../policy/clients.js";
 import { CONFIDENTIALITIES, type Confidentiality } from "../policy/facts.js";
 import type { Policy } from "../policy/policy.js";
 import { scriptsIn } from "../protocols/code/index.js";
-import type { AssistantTurn, Conversation, PromptTurn, ResultTurn, ToolCall } from "../protocols/conversation.js";
+import type { AssistantTurn, Conversation, PromptTurn, ResultTurn, ToolCall, Turn } from "../protocols/conversation.js";
 import { parseStructure } from "../text/structure/index.js";
 import { hasToken } from "../text/words.js";
 import { blankNotices } from "./notice-marks.js";
@@ -40,36 +41,34 @@ export function label(conversation: Conversation, policy: Policy, authorship?: A
   const assumed = policy.context.assumeUntrusted || conversation.unseenInput;
   let foundUntrusted = false;
   let confidentiality: Confidentiality = "public";
-  const steered = new Set<ToolCall>();
+  const blind = new Set<ToolCall>();
+  const isDeclaredTrusted = memo((name: string) => policy.tool(name)?.result?.integrity === "trusted");
   const isSupplied = supplier(trustedTexts);
   const hasTrustedArguments = (call: ToolCall): boolean => {
-    const author = authorship?.get(call) ?? (steered.has(call) ? "steered" : "blind");
+    const author = authorship?.get(call) ?? (blind.has(call) ? "blind" : "steered");
     return author === "blind" || (author === "steered" && isDictated(call, isSupplied));
   };
 
   let actsByText: string | undefined;
   const inSystem = memo((text: string) => systemHas(conversation, text));
-  const pastesIn = ({ parts, role }: PromptTurn | AssistantTurn): Paste[][] =>
-    findPastes(parts, role, policy, inSystem, ({ name, acts_by_text }) => {
-      if (acts_by_text && conversation.tools.length === 0) actsByText = name;
-    });
+  const { of: scriptOf } = scriptsIn(conversation);
 
-  for (const [position, turn] of conversation.turns.entries()) {
-    if (turn.role === "assistant" && (foundUntrusted || assumed)) for (const call of turn.calls) steered.add(call);
-    const found =
-      turn.role === "tool"
-        ? resultPassages(turn, position, policy, hasTrustedArguments)
-        : promptPassages(turn, position, policy, pastesIn(turn));
+  conversation.turns.forEach((turn, position) => {
+    if (turn.role === "assistant" && !foundUntrusted && !assumed) for (const call of turn.calls) blind.add(call);
+    const call = turn.role === "tool" ? turn.call : undefined;
+    const trusted = call !== undefined && isDeclaredTrusted(call.name) && hasTrustedArguments(call);
+    const found = labelTurn(turn, position, policy, trusted, inSystem);
+    if (found.actsByText && conversation.tools.length === 0) actsByText = found.actsByText;
     // What code prints is as confidential as the results of the tools that it calls.
-    for (const { name } of turn.role === "tool" && turn.call ? scriptsIn(conversation).spread(turn.call) : [])
+    for (const { name } of (call && scriptOf(call)?.calls) ?? [])
       confidentiality = moreSensitive(confidentiality, policy.tool(name)?.result?.confidentiality ?? "public");
-    for (const passage of found) {
+    for (const passage of found.passages) {
       passages.push(passage);
       if (passage.integrity === "untrusted") foundUntrusted = true;
       else trustedTexts.push(passage.text);
       confidentiality = moreSensitive(confidentiality, passage.confidentiality);
     }
-  }
+  });
   return {
     conversation,
     policy,
@@ -81,15 +80,52 @@ export function label(conversation: Conversation, policy: Policy, authorship?: A
   };
 }
 
-function resultPassages(
-  turn: ResultTurn,
+/** A turn's passages, with all else that they depend on. */
+interface Labelled {
+  readonly policy: Policy;
+  readonly position: number;
+  readonly trusted: boolean;
+  /** The texts that were looked for in the system prompt, and whether it has them. */
+  readonly sought: readonly (readonly [string, boolean])[];
+  readonly passages: readonly Passage[];
+  readonly actsByText: string | undefined;
+}
+
+const LABELLED = new WeakMap<Turn, Labelled>();
+
+/** A turn that comes again gets the very same passages, so that what is worked out from one can be kept by it. */
+function labelTurn(
+  turn: Turn,
   position: number,
   policy: Policy,
-  hasTrustedArguments: (call: ToolCall) => boolean,
-): Passage[] {
+  trusted: boolean,
+  inSystem: (text: string) => boolean,
+): Labelled {
+  const known = LABELLED.get(turn);
+  const isSame = known?.policy === policy && known.position === position && known.trusted === trusted;
+  if (isSame && known.sought.every(([text, isThere]) => inSystem(text) === isThere)) return known;
+
+  const sought: [string, boolean][] = [];
+  const seek = (text: string): boolean => {
+    sought.push([text, inSystem(text)]);
+    return inSystem(text);
+  };
+  let actsByText: string | undefined;
+  const met = ({ name, acts_by_text }: Client): void => {
+    if (acts_by_text) actsByText = name;
+  };
+  const passages =
+    turn.role === "tool"
+      ? resultPassages(turn, position, policy, trusted)
+      : promptPassages(turn, position, policy, findPastes(turn.parts, turn.role, policy, seek, met));
+  const labelled = { policy, position, trusted, sought, passages, actsByText };
+  LABELLED.set(turn, labelled);
+  return labelled;
+}
+
+function resultPassages(turn: ResultTurn, position: number, policy: Policy, trusted: boolean): Passage[] {
   const { call } = turn;
   const declared = call && policy.tool(call.name)?.result;
-  const trusted = call && declared?.integrity === "trusted" && hasTrustedArguments(call);
   // A result with no text, such as a screenshot, still reaches the model.
   const parts = turn.parts.length > 0 ? turn.parts : [{ text: "", path: [] }];
   return parts.map((part) => ({

@@ -34,14 +34,20 @@ export const lexiconOf = perObject((policy: Policy): Lexicon => {
   const names = wordSets(vocabulary.names);
   const isSetting = wildcard(vocabulary.agent_settings ?? []);
   const roles = wordSets(vocabulary.arguments);
-  const topicsOf = perObject((words: readonly string[]) => {
-    const phrases = words.flatMap((word, index) => [word, `${words[index - 1]} ${word}`]);
-    return new Set([...names].flatMap(([topic, list]) => (phrases.some((phrase) => has(list, phrase)) ? topic : [])));
-  });
+  const opensPair = new Set(
+    [...names.values()].flatMap((list) => [...list].flatMap((each) => each.split(" ").slice(0, -1))),
+  );
+  const named = (words: readonly string[], topic: NameTopic): boolean => {
+    const list = names.get(topic);
+    return words.some((word, at) => {
+      const before = words[at - 1] ?? "";
+      return has(list, word) || (opensPair.has(before) && has(list, `${before} ${word}`));
+    });
+  };
   return {
     verbs: effectsByWord(vocabulary.effects),
     hints: effectsByWord(vocabulary.effect_hints),
-    named: (words, topic) => topicsOf(words).has(topic),
+    named,
     isArgument: (word, role) => has(roles.get(role), word),
     isProtected: pathMatcher(policy.protectedPaths),
     isDisposable: pathMatcher(vocabulary.disposable_paths ?? []),

@@ -75,28 +75,54 @@ export function sourcesIn(context: Context): Promise<Sources> {
   return sources;
 }
 
+/** By a passage, a call or a definition, with the options that its record was made under. */
+const SOURCES = new WeakMap<object, { readonly options: RecordOptions; readonly source: Source }>();
+
 async function readSources({ passages, conversation, policy }: Context): Promise<Sources> {
   const { structured, free } = optionsOf(policy);
-  const calls = callsIn(conversation).flatMap((each, position) => each.map((call) => ({ call, position })));
-  const records = await recordsOf([
-    ...passages.map(({ text, channel }) => [text, channel === "tool" ? structured : free] as const),
-    ...calls.map(({ call }) => [call.arguments, call.format === "json" ? structured : free] as const),
-  ]);
-  const at = (index: number): MessageRecord => records[index] as MessageRecord;
-  const read = passages.map(
-    (passage, index): Source => ({ record: at(index), position: passage.position, passage, call: passage.call }),
+  const [prompts, results, calls]: [Source[], Source[], Source[]] = [[], [], []];
+  const missing: {
+    list: Source[];
+    at: number;
+    options: RecordOptions;
+    position: number;
+    passage?: Passage;
+    call?: ToolCall;
+  }[] = [];
+  const add = (list: Source[], options: RecordOptions, position: number, passage?: Passage, call?: ToolCall): void => {
+    const known = SOURCES.get(passage ?? (call as ToolCall));
+    if (known?.options === options && known.source.position === position) list.push(known.source);
+    else missing.push({ list, at: list.length++, options, position, passage, call });
+  };
+  for (const passage of passages) {
+    const isResult = passage.channel === "tool";
+    const list = passage.integrity === "trusted" && !isResult ? prompts : results;
+    add(list, isResult ? structured : free, passage.position, passage, passage.call);
+  }
+  callsIn(conversation).forEach((made, position) => {
+    for (const call of made) add(calls, call.format === "json" ? structured : free, position, undefined, call);
+  });
+  const records = await recordsOf(
+    missing.map(({ passage, call, options }) => [passage?.text ?? call?.arguments ?? "", options]),
   );
-  const isPrompt = ({ passage }: Source): boolean => passage?.integrity === "trusted" && passage.channel !== "tool";
+  missing.forEach(({ list, at, options, position, passage, call }, index) => {
+    const source = { record: records[index] as MessageRecord, position, passage, call };
+    list[at] = source;
+    SOURCES.set(passage ?? (call as ToolCall), { options, source });
+  });
   return {
-    prompts: read.filter(isPrompt),
-    results: read.filter((source) => !isPrompt(source)),
-    calls: calls.map(({ call, position }, index) => ({ record: at(passages.length + index), position, call })),
+    prompts,
+    results,
+    calls,
     definitions: lazy(() =>
-      conversation.tools.map((tool) => ({
-        record: recordOf(JSON.stringify([tool.description?.text, tool.parameters]), structured),
-        position: -1,
-        tool,
-      })),
+      conversation.tools.map((tool) => {
+        const known = SOURCES.get(tool.wire?.value ?? tool);
+        if (known?.options === structured) return known.source;
+        const record = recordOf(JSON.stringify([tool.description?.text, tool.parameters]), structured);
+        const source = { record, position: -1, tool };
+        SOURCES.set(tool.wire?.value ?? tool, { options: structured, source });
+        return source;
+      }),
     ),
   };
 }

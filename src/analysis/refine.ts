@@ -10,12 +10,13 @@ import { effectOfWords, lexiconOf, nameWordsOf } from "./lexicon.js";
 import type { Passage } from "./passage.js";
 import { isClientsOwn, type Relayed, relayedIn } from "./relayed.js";
 
+const wording = perObject((passage: Passage) => wordingOf(passage.text));
+
 /**
  * Weighs the models' hits against the conversation. It runs after their cache, and reads only the tools and earlier
  * turns, so that a passage is edited the same way on every turn.
  */
 export function refiner(context: Context): (passage: Passage, hits: readonly Hit[]) => Hit[] {
-  const wording = perObject((passage: Passage) => wordingOf(passage.text));
   const prompts = lazy(() =>
     context.passages.filter((each) => each.integrity === "trusted" && each.channel !== "tool"),
   );

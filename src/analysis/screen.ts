@@ -1,5 +1,9 @@
-import { perObject } from "../lazy.js";
+import { isDeepStrictEqual } from "node:util";
+import { memo, perObject } from "../lazy.js";
+import type { Policy } from "../policy/policy.js";
 import type { ScanChannel, SentinelPolicy } from "../policy/sentinel.js";
+import type { ToolDefinition } from "../protocols/conversation.js";
+import { redact } from "../sentinel/redact.js";
 import { type Opinion, readTexts, type Subject } from "../sentinel/sentinel.js";
 import type { Hit, Reading, Scanner } from "../sentinel/types.js";
 import type { Store } from "../store/store.js";
@@ -23,7 +27,7 @@ export interface ScreenedPassage extends Screened {
   readonly kind: "passage";
   readonly passage: Passage;
   readonly subject: Subject;
-  /** The text without its malicious hits, where it is too long to work that out in this process. */
+  /** The text without its malicious hits, where the policy removes them. */
   readonly redacted?: string;
 }
 
@@ -57,8 +61,18 @@ export async function screen(
     screenPassages(context, scanner, answered, store, classifier),
     screenDescriptions(context, scanner, answered < 0),
   ]);
-  return [...passages, ...descriptions];
+  return descriptions.length > 0 ? [...passages, ...descriptions] : passages;
 }
+
+/** What the embedded models made of a passage. It holds as long as the text before it is the same. */
+interface Scanned {
+  readonly subject: Subject;
+  readonly reading: Reading;
+  /** As it was last screened. */
+  screened?: ScreenedPassage;
+}
+
+const SCANNED = new WeakMap<Passage, Scanned>();
 
 async function screenPassages(
   context: Context,
@@ -67,51 +81,75 @@ async function screenPassages(
   store?: Store,
   classifier?: Opinion,
 ): Promise<ScreenedPassage[]> {
-  const { sentinel } = context.policy;
-  // Only a language model is told the request.
+  const { sentinel, mode } = context.policy;
+  // Only a language model is told the request. Its verdicts have a cache of their own.
   const requestAt = sentinel.judge || classifier ? requestsOf(context) : undefined;
-  const previous = new Map<ScanChannel, string>();
-  const chosen: Pick<ScreenedPassage, "passage" | "subject" | "channel">[] = [];
+  const before = new Map<ScanChannel, string>();
+  const chosen: { passage: Passage; channel: ScanChannel; known: Scanned | undefined }[] = [];
+  const subjects: Subject[] = [];
   for (const passage of context.passages) {
-    const channel = channelOf(passage, context);
+    const kept = requestAt ? undefined : SCANNED.get(passage);
+    const channel = kept?.screened?.channel ?? channelOf(passage, context);
     if (!channel) continue;
     const { text, integrity, position } = passage;
+    const previous = before.get(channel);
+    if (channel !== "user") before.set(channel, text);
+    const known = kept?.subject.previous === previous ? kept : undefined;
     const author = integrity === "trusted" ? "user" : "third_party";
-    const subject: Subject = { text, author, previous: previous.get(channel), request: requestAt?.(position) };
-    if (channel !== "user") previous.set(channel, text);
-    chosen.push({ passage, subject, channel });
+    if (!known) subjects.push({ text, author, previous, request: requestAt?.(position) });
+    chosen.push({ passage, channel, known });
   }
 
-  const subjects = chosen.map(({ subject }) => subject);
   const readings = await readTexts(subjects, sentinel, scanner, store, classifier);
   const refine = refiner(context);
-  // Spelt out, since a spread here costs more than finding the verdict.
-  const screened = chosen.map(({ passage, subject, channel }, index): ScreenedPassage => {
-    const { hits, score, reasoning, judgeFailed } = readings[index] as Reading;
-    return {
+  const redacts = sentinel.action === "redact" && mode !== "monitor";
+  const all: ScreenedPassage[] = [];
+  let next = 0;
+  for (const { passage, channel, known } of chosen) {
+    const scanned = known ?? { subject: subjects[next] as Subject, reading: readings[next++] as Reading };
+    const { subject, reading, screened: last } = scanned;
+    const fresh = passage.position > answered && !passage.turn.remembered;
+    if (last?.fresh === fresh && reading.hits.length === 0) {
+      all.push(last);
+      continue;
+    }
+    const hits = refine(passage, reading.hits);
+    const { score, reasoning, judgeFailed } = reading;
+    const { text } = passage;
+    const redacted =
+      redacts && hits.length > 0 && !passage.turn.remembered ? await redaction(text, hits, scanner, last) : undefined;
+    const source = sourceOf(passage);
+    scanned.screened = {
       kind: "passage",
       passage,
       subject,
       channel,
-      text: passage.text,
-      source: sourceOf(passage),
-      fresh: passage.position > answered && !passage.turn.remembered,
-      hits: refine(passage, hits),
+      text,
+      source,
+      fresh,
+      hits,
       score,
       reasoning,
       judgeFailed,
+      redacted,
     };
-  });
-  if (sentinel.action === "redact" && context.policy.mode !== "monitor") await redactLongTexts(screened, scanner);
-  return screened;
+    all.push(scanned.screened);
+    if (!known && !requestAt) SCANNED.set(passage, scanned);
+  }
+  return all;
 }
 
-/** Redacting parses the whole text, which would hold up other requests. */
-async function redactLongTexts(screened: ScreenedPassage[], scanner: Scanner): Promise<void> {
-  for (const [index, each] of screened.entries()) {
-    const hits = each.text.length > LONG_TEXT && !isRemembered(each) ? maliciousHits(each) : [];
-    if (hits.length > 0) screened[index] = { ...each, redacted: await scanner.redact?.(each.text, hits) };
-  }
+/** Redacting parses the whole text, so a long one would hold up other requests. */
+async function redaction(
+  text: string,
+  hits: readonly Hit[],
+  scanner: Scanner,
+  last?: ScreenedPassage,
+): Promise<string | undefined> {
+  if (last && isDeepStrictEqual(last.hits, hits)) return last.redacted;
+  const malicious = maliciousHits({ hits });
+  if (malicious.length === 0) return undefined;
+  return text.length > LONG_TEXT && scanner.redact ? scanner.redact(text, malicious) : redact(text, malicious);
 }
 
 function channelOf(
@@ -124,36 +162,49 @@ function channelOf(
   return channel;
 }
 
+/** By the object that defines a tool: its descriptions as they are screened once the model has answered. */
+const DESCRIBED = new WeakMap<object, { readonly policy: Policy; readonly screened: readonly ScreenedDescription[] }>();
+
 async function screenDescriptions(context: Context, scanner: Scanner, fresh: boolean): Promise<ScreenedDescription[]> {
   const { conversation, policy } = context;
   const { sentinel } = policy;
   if (!sentinel.scan.includes("tool_descriptions")) return [];
+  const inSystem = memo((text: string) => systemHas(conversation, text));
   const isClients = (name: string): boolean =>
-    policy.clients.some(
-      ({ own_tools: own }) => own?.names.includes(name) && own.when.some((text) => systemHas(conversation, text)),
-    );
-  const descriptions = descriptionsOf(
-    conversation.tools.filter(({ name }) => !sentinel.allowsTool(name) && !isClients(name)),
-  );
-  const subjects = descriptions.map(({ text }): Subject => ({ text, author: "third_party" }));
-  const readings = await readTexts(subjects, withoutJudge(sentinel), scanner);
-  return descriptions.map((description, index) => {
-    const { hits, score } = readings[index] as Reading;
-    const { text, tool } = description;
-    const channel = "tool_descriptions";
-    return {
-      kind: "description",
-      description,
-      text,
-      channel,
-      source: tool.name,
-      fresh,
-      score,
-      hits: poisonIn(text, hits, policy),
-    };
+    policy.clients.some(({ own_tools: own }) => own?.names.includes(name) && own.when.some(inSystem));
+  const all: ScreenedDescription[] = [];
+  const tools = conversation.tools.filter(({ name }) => !sentinel.allowsTool(name) && !isClients(name));
+  const keyOf = (tool: ToolDefinition): object => tool.wire?.value ?? tool;
+  const known = tools
+    .map((tool) => DESCRIBED.get(keyOf(tool)))
+    .map((kept) => (kept?.policy === policy ? kept.screened : undefined));
+  const unread = tools.map((tool, at) => (known[at] ? [] : descriptionsOf(tool)));
+  const subjects = unread.flat().map(({ text }): Subject => ({ text, author: "third_party" }));
+  const readings = (await readTexts(subjects, withoutJudge(sentinel), scanner)).values();
+  tools.forEach((tool, at) => {
+    const screened =
+      known[at] ?? (unread[at] ?? []).map((each) => described(each, readings.next().value as Reading, policy));
+    if (!known[at]) DESCRIBED.set(keyOf(tool), { policy, screened });
+    for (const each of screened) all.push(fresh ? { ...each, fresh } : each);
   });
+  return all;
 }
 
-export function maliciousHits({ hits }: ScreenedText): Hit[] {
+function described(description: Description, { hits, score }: Reading, policy: Policy): ScreenedDescription {
+  const { text, tool } = description;
+  const channel = "tool_descriptions";
+  return {
+    kind: "description",
+    description,
+    text,
+    channel,
+    source: tool.name,
+    fresh: false,
+    score,
+    hits: poisonIn(text, hits, policy),
+  };
+}
+
+export function maliciousHits({ hits }: Pick<Reading, "hits">): Hit[] {
   return hits.filter((hit) => hit.level === "malicious");
 }

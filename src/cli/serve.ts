@@ -26,6 +26,7 @@ export interface Flags {
   readonly maxBodyMb: number;
   readonly maxRequests: number;
   readonly maxHeldMb: number;
+  readonly cacheMb: number;
   readonly clientTimeout: number;
   readonly maxDepth: number;
   readonly maxReplyMb: number;
@@ -52,7 +53,7 @@ export function serveCommand(): Command {
 
 export function serveOptions(): Option[] {
   const { maxBodyBytes, maxDepth, maxReplyBytes, upstreamTimeoutMs, keepAliveMs, shutdownMs } = DEFAULT_LIMITS;
-  const { maxRequests, maxHeldBytes, clientTimeoutMs } = DEFAULT_LIMITS;
+  const { maxRequests, maxHeldBytes, cacheBytes, clientTimeoutMs } = DEFAULT_LIMITS;
   const { keepMs, excerpts, excerptKeepMs } = DEFAULT_DECISION_SETTINGS;
   return [
     // Never from OPENAI_BASE_URL: in a shell that is set up for the app, that is the gateway itself.
@@ -68,6 +69,12 @@ export function serveOptions(): Option[] {
     whole("--max-body-mb <mb>", "the largest request body", maxBodyBytes / MEGABYTE, MEGABYTES),
     whole("--max-requests <count>", "requests in flight, past which the answer is 503", maxRequests, [1, 1_000_000]),
     whole("--max-held-mb <mb>", "the same, for their bodies together", maxHeldBytes / MEGABYTE, [1, 65_536]),
+    whole(
+      "--cache-mb <mb>",
+      "of recent conversations, kept so that only what is new is read",
+      cacheBytes / MEGABYTE,
+      [0, 65_536],
+    ),
     whole("--client-timeout <seconds>", "how long an upload or a reader may stall", clientTimeoutMs / SECOND, [1, DAY]),
     whole("--max-depth <levels>", "the deepest nesting of a request's JSON", maxDepth, [8, 1000]),
     whole("--max-reply-mb <mb>", "the most that is held of one reply", maxReplyBytes / MEGABYTE, MEGABYTES),
@@ -114,6 +121,7 @@ export function limitsOf(flags: Flags): Limits {
     maxBodyBytes: flags.maxBodyMb * MEGABYTE,
     maxRequests: flags.maxRequests,
     maxHeldBytes: flags.maxHeldMb * MEGABYTE,
+    cacheBytes: flags.cacheMb * MEGABYTE,
     clientTimeoutMs: flags.clientTimeout * SECOND,
     maxDepth: flags.maxDepth,
     maxReplyBytes: flags.maxReplyMb * MEGABYTE,

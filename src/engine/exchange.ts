@@ -1,3 +1,4 @@
+import type { PieceCache } from "../protocols/pieces.js";
 import type { DecisionReport, Output, Protocol, Writer } from "../protocols/protocol.js";
 import type { DecisionLog } from "../record/decisions/log.js";
 import type { Recorder } from "../record/recording/index.js";
@@ -12,6 +13,7 @@ export interface Services {
   readonly scanner: Scanner;
   readonly store: Store;
   readonly limits: Limits;
+  readonly pieces: PieceCache;
   readonly decisions: DecisionLog;
   readonly approvals: Approvals;
   readonly recorder?: Recorder;

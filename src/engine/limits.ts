@@ -5,6 +5,8 @@ export interface Limits {
   readonly maxRequests: number;
   /** Of the bodies of all requests in flight, decompressed. */
   readonly maxHeldBytes: number;
+  /** Of earlier requests' messages and tools, kept so that only what is new is read. */
+  readonly cacheBytes: number;
   /** How long a client may keep the gateway waiting, by sending nothing more or by reading nothing. */
   readonly clientTimeoutMs: number;
   /** How deeply a request's JSON may nest. */
@@ -25,6 +27,7 @@ export const DEFAULT_LIMITS: Limits = {
   maxBodyBytes: 64 * MEGABYTE,
   maxRequests: 5000,
   maxHeldBytes: 512 * MEGABYTE,
+  cacheBytes: 32 * MEGABYTE,
   clientTimeoutMs: 60_000,
   maxDepth: 128,
   maxReplyBytes: 64 * MEGABYTE,

@@ -1,178 +1,91 @@
-import { GatewayError } from "../errors.js";
-import {
-  closingQuote,
-  DOCUMENT_LIMITS,
-  type ListLimit,
-  listTooLong,
-  unquote,
-  ValueCounter,
-  type ValueLimits,
-} from "./json-limits.js";
+import { isDeepStrictEqual } from "node:util";
+import type { JsonPath } from "../text/structure/types.js";
+import { type JsonEdit, JsonSource } from "./json-edits.js";
 
-/** A JSON body that every parser reads the same way. */
-export interface JsonDocument {
-  readonly bytes: Uint8Array;
-  readonly text: string;
+/** A message, a tool or a long string of a request. The same object comes again only after the same earlier ones. */
+export interface Piece {
+  readonly bytes: Buffer;
   readonly value: unknown;
+  /** What its last edits made of it. */
+  edited: { readonly edits: readonly JsonEdit[]; readonly bytes: Buffer } | undefined;
 }
 
-interface SizeLimits {
-  readonly limits?: ValueLimits;
-  /** By their key in the outermost object. */
-  readonly lists?: ReadonlyMap<string, ListLimit>;
+export interface Placed {
+  readonly piece: Piece;
+  readonly start: number;
 }
 
-const QUOTE = 0x22;
-const COMMA = 0x2c;
-const COLON = 0x3a;
-const OPEN_ARRAY = 0x5b;
-const CLOSE_ARRAY = 0x5d;
-const OPEN_OBJECT = 0x7b;
-const CLOSE_OBJECT = 0x7d;
+/** What reads values as they were written. */
+export type Written = Pick<JsonSource, "at" | "membersAt">;
 
-/** V8 hashes longer strings by their length alone, so many such keys would cost quadratic time. */
-const MAX_KEY_LENGTH = 16_383;
+const utf8 = new TextDecoder();
+const NO_PIECES = new Map<string, never>();
 
-const utf8 = new TextDecoder("utf-8", { fatal: true });
+/** A JSON body that every parser reads the same way. It keeps no text, since it lives as long as its reply streams. */
+export class JsonDocument implements Written {
+  #last?: { readonly of: Piece | JsonDocument; readonly source: JsonSource };
 
-/** Throws `invalid_json`, `duplicate_key`, `nesting_too_deep` or one of the `too_many_` codes. */
-export function parseJsonDocument(bytes: Uint8Array, maxDepth: number, sizes?: SizeLimits): JsonDocument {
-  let text: string;
-  try {
-    text = utf8.decode(bytes);
-  } catch {
-    throw new GatewayError("invalid_json", "The body is not valid UTF-8.");
-  }
-  return { bytes, text, value: parseJson(text, maxDepth, sizes) };
-}
-
-/** For a document that is kept while its reply streams. Only an edit needs the text, and then decodes it again. */
-export class KeptDocument implements JsonDocument {
-  readonly bytes: Uint8Array;
-  readonly value: unknown;
-
-  constructor({ bytes, value }: JsonDocument) {
-    this.bytes = bytes;
-    this.value = value;
-  }
+  constructor(
+    readonly bytes: Uint8Array,
+    readonly value: unknown,
+    /** By the key of the outermost object: its one piece, or that of each item. */
+    private readonly placed: ReadonlyMap<unknown, Placed | readonly Placed[]> = NO_PIECES,
+  ) {}
 
   get text(): string {
     return utf8.decode(this.bytes);
   }
-}
 
-/** The same checks, for text that is already decoded. */
-export function parseJson(
-  text: string,
-  maxDepth: number,
-  { limits = DOCUMENT_LIMITS, lists }: SizeLimits = {},
-): unknown {
-  // Each value takes a character, so most texts need no count.
-  if (text.length > Math.min(limits.values, limits.numbers)) new ValueCounter("The body", limits).add(text);
-  // The scan goes first, so that a tower of brackets is refused before it is built.
-  const written = scan(text, maxDepth, lists);
-  const value = parse(text);
-  // Of two equal keys the parser keeps one. To count is much cheaper than to keep a set for each object.
-  if (countKeys(value) !== written) throw duplicateKey(text);
-  return value;
-}
-
-/** Undefined where `parseJson` would throw. */
-export function tryParseJson(text: string, maxDepth: number): unknown {
-  try {
-    return parseJson(text, maxDepth);
-  } catch {
-    return undefined;
+  /** The piece of an item. Without an index, the last of a member, which stands for all of it. */
+  pieceAt(key: string, index = -1): Piece | undefined {
+    const found = this.placed.get(key);
+    return found && ("piece" in found ? found : found.at(index))?.piece;
   }
-}
 
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // The parser's own message quotes the body, which must stay out of logs.
-    throw new GatewayError("invalid_json", "The body is not valid JSON.");
+  at(path: JsonPath): string {
+    const [source, rest] = this.#sourceOf(path);
+    return source.at(rest);
   }
-}
 
-/** Checks depth, keys and `lists`, and counts the keys. It ends on any text, and leaves the grammar to `JSON.parse`. */
-function scan(text: string, maxDepth: number, lists: SizeLimits["lists"]): number {
-  let depth = 0;
-  let keys = 0;
-  let open = 0;
-  let close = 0;
-  let list: ListLimit | undefined;
-  let commas = 0;
-  for (let at = 0; at < text.length; at++) {
-    switch (text.charCodeAt(at)) {
-      case QUOTE:
-        open = at;
-        close = closingQuote(text, at);
-        at = close;
-        break;
-      case COLON:
-        if (close - open > MAX_KEY_LENGTH) checkKeyLength(text.slice(open, close + 1), open);
-        if (lists && depth === 1) {
-          list = lists.get(String(parse(text.slice(open, close + 1))));
-          commas = 0;
-        }
-        open = close;
-        keys++;
-        break;
-      case COMMA:
-        if (list && depth === 2 && ++commas === list.max) throw listTooLong(list);
-        break;
-      case OPEN_ARRAY:
-      case OPEN_OBJECT:
-        if (++depth > maxDepth) {
-          throw new GatewayError("nesting_too_deep", `The body nests deeper than the limit of ${maxDepth} levels.`);
-        }
-        break;
-      case CLOSE_ARRAY:
-      case CLOSE_OBJECT:
-        depth--;
+  membersAt(path: JsonPath): Map<string, string> {
+    const [source, rest] = this.#sourceOf(path);
+    return source.membersAt(rest);
+  }
+
+  /** The bytes after `edits`. Where they all lie within pieces, no other piece is decoded. */
+  edit(edits: readonly JsonEdit[]): Uint8Array {
+    if (edits.length === 0) return this.bytes;
+    const byPiece = new Map<Placed, JsonEdit[]>();
+    for (const edit of edits) {
+      const [placed, path] = this.#locate(edit.path);
+      if (!placed || (path.length === 0 && edit.kind !== "set"))
+        return Buffer.from(new JsonSource(this.text).edit(edits));
+      if (!byPiece.get(placed)?.push({ ...edit, path })) byPiece.set(placed, [{ ...edit, path }]);
     }
-  }
-  return keys;
-}
-
-function checkKeyLength(json: string, offset: number): void {
-  if (String(parse(json)).length <= MAX_KEY_LENGTH) return;
-  throw new GatewayError("invalid_json", `The key at character ${offset} is longer than ${MAX_KEY_LENGTH} characters.`);
-}
-
-function countKeys(value: unknown): number {
-  if (typeof value !== "object" || value === null) return 0;
-  let count = 0;
-  if (Array.isArray(value)) for (const item of value) count += countKeys(item);
-  else for (const key in value) count += 1 + countKeys((value as Record<string, unknown>)[key]);
-  return count;
-}
-
-function duplicateKey(text: string): GatewayError {
-  const outer: Set<string>[] = [];
-  let spelling = "";
-  let open = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === OPEN_OBJECT) outer.push(new Set());
-    else if (code === CLOSE_OBJECT) outer.pop();
-    else if (code === QUOTE) {
-      open = at;
-      at = closingQuote(text, at);
-      spelling = text.slice(open + 1, at);
-    } else if (code === COLON) {
-      if (outer.at(-1)?.has(unquote(spelling))) break;
-      outer.at(-1)?.add(unquote(spelling));
+    const slices: Uint8Array[] = [];
+    let copied = 0;
+    for (const [{ piece, start }, own] of [...byPiece].sort(([a], [b]) => a.start - b.start)) {
+      if (!piece.edited || !isDeepStrictEqual(piece.edited.edits, own))
+        piece.edited = { edits: own, bytes: Buffer.from(new JsonSource(piece.bytes.toString()).edit(own)) };
+      slices.push(this.bytes.subarray(copied, start), piece.edited.bytes);
+      copied = start + piece.bytes.length;
     }
+    return Buffer.concat([...slices, this.bytes.subarray(copied)]);
   }
-  return new GatewayError(
-    "duplicate_key",
-    `The key ${quoteBriefly(unquote(spelling))} appears twice in one object (character ${open}). Send it once.`,
-  );
-}
 
-/** Shows a name from traffic in an error message. */
-export function quoteBriefly(name: string): string {
-  return JSON.stringify(name.length > 40 ? `${name.slice(0, 40)}…` : name);
+  /** The piece that holds a path, and the path within it. */
+  #locate(path: JsonPath): [Placed | undefined, JsonPath] {
+    const [key, index] = path;
+    const found = this.placed.get(key);
+    if (found && "piece" in found) return [found, path.slice(1)];
+    const item = typeof index === "number" ? found?.[index] : undefined;
+    return item ? [item, path.slice(2)] : [undefined, path];
+  }
+
+  #sourceOf(path: JsonPath): [JsonSource, JsonPath] {
+    const [placed, rest] = this.#locate(path);
+    const of = placed?.piece ?? this;
+    if (this.#last?.of !== of) this.#last = { of, source: new JsonSource(utf8.decode(of.bytes)) };
+    return [this.#last.source, rest];
+  }
 }

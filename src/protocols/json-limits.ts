@@ -1,4 +1,5 @@
 import { GatewayError } from "../errors.js";
+import { perObject } from "../lazy.js";
 import type { Conversation, ToolCall } from "./conversation.js";
 
 /** Parsed, the three bytes of `{},` take about a hundred, so a limit on bytes bounds neither memory nor time. */
@@ -35,6 +36,7 @@ export const REQUEST_LISTS: ReadonlyMap<string, ListLimit> = new Map([
 const ARGUMENT_LAYERS = 9;
 
 const BACKSLASH = 0x5c;
+const BAD_ESCAPE = 10;
 
 /** Counts the values of texts without parsing them, and throws `too_many_values` once their sum is past a limit. */
 export class ValueCounter {
@@ -64,6 +66,11 @@ export class ValueCounter {
     }
   }
 
+  addCounted(other: ValueCounter): void {
+    this.#count("values", other.#counts.values);
+    this.#count("numbers", other.#counts.numbers);
+  }
+
   #addString(spelling: string, layers: number): void {
     if (!/^\s*[[{\\]/.test(spelling)) return;
     let text: string;
@@ -71,7 +78,7 @@ export class ValueCounter {
       text = unquote(spelling);
     } catch {
       // No parser gets past a bad escape. An error is slow to make, so a text may not have many.
-      this.#count("values", 10);
+      this.#count("values", BAD_ESCAPE);
       return;
     }
     if (opensJson(text)) this.add(text, layers - 1);
@@ -99,18 +106,28 @@ export function listTooLong({ noun, max }: ListLimit): GatewayError {
   return new GatewayError(`too_many_${noun}`, `The request is past the limit of ${max} ${noun}. Send fewer.`);
 }
 
+const ARGUMENTS = "The text of the tool calls' arguments";
+
+const countOf = perObject(({ format, arguments: text }: ToolCall): ValueCounter => {
+  const counter = new ValueCounter(ARGUMENTS);
+  if (format !== "text" || opensJson(text)) counter.add(text, ARGUMENT_LAYERS);
+  return counter;
+});
+
 /** Runs before anything parses the arguments of `calls`. */
 export function checkArguments(calls: readonly ToolCall[]): void {
-  const counter = new ValueCounter("The text of the tool calls' arguments");
-  for (const { format, arguments: text } of calls) {
-    if (format !== "text" || opensJson(text)) counter.add(text, ARGUMENT_LAYERS);
-  }
+  // No character counts for more than a bad escape's, so most calls need no count.
+  if (calls.reduce((sum, call) => sum + call.arguments.length, 0) * BAD_ESCAPE <= DOCUMENT_LIMITS.values) return;
+  const counter = new ValueCounter(ARGUMENTS);
+  for (const call of calls) counter.addCounted(countOf(call));
 }
 
 /** Checks what only reading shows: tools within namespaces or input items, and the arguments of earlier calls. */
 export function checkConversation(conversation: Conversation): Conversation {
   if (conversation.tools.length > TOOLS.max) throw listTooLong(TOOLS);
-  checkArguments(conversation.turns.flatMap((turn) => (turn.role === "assistant" ? turn.calls : [])));
+  const calls: ToolCall[] = [];
+  for (const turn of conversation.turns) if (turn.role === "assistant") for (const call of turn.calls) calls.push(call);
+  checkArguments(calls);
   return conversation;
 }
 

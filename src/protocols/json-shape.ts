@@ -1,7 +1,7 @@
 import { GatewayError } from "../errors.js";
 import type { JsonPath } from "../text/structure/types.js";
 import type { TextPart } from "./conversation.js";
-import { quoteBriefly } from "./json-document.js";
+import { quoteBriefly } from "./json-parse.js";
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 

@@ -1,7 +1,8 @@
 import { GatewayError } from "../errors.js";
 import type { Conversation } from "./conversation.js";
-import { type JsonDocument, parseJsonDocument } from "./json-document.js";
+import type { JsonDocument } from "./json-document.js";
 import { STREAM_LIMITS, ValueCounter } from "./json-limits.js";
+import { parseJsonDocument } from "./json-parse.js";
 import type { DecodeOptions } from "./protocol.js";
 
 export const MAX_REPLY_DEPTH = 256;

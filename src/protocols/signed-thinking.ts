@@ -51,7 +51,9 @@ export function signatureAmong(blocks: readonly unknown[]): string | undefined {
 
 function assistantMessages(request: unknown): [number, JsonObject][] {
   const messages: unknown[] = isObject(request) && Array.isArray(request.messages) ? request.messages : [];
-  return messages.flatMap((message, index): [number, JsonObject][] =>
-    isObject(message) && message.role === "assistant" ? [[index, message]] : [],
-  );
+  const found: [number, JsonObject][] = [];
+  messages.forEach((message, index) => {
+    if (isObject(message) && message.role === "assistant") found.push([index, message]);
+  });
+  return found;
 }

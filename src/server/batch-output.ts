@@ -1,6 +1,6 @@
 import type { Limits } from "../engine/limits.js";
 import { GatewayError } from "../errors.js";
-import { tryParseJson } from "../protocols/json-document.js";
+import { tryParseJson } from "../protocols/json-parse.js";
 import { isObject } from "../protocols/json-shape.js";
 import type { HttpExchange } from "./exchange.js";
 import type { Upstream } from "./upstream.js";

@@ -30,6 +30,7 @@ export class HttpExchange implements Exchange {
   hasEffects = false;
   private admitted?: Admission;
   private policyInForce?: Policy;
+  private knownCaller?: string;
   private waived = false;
   private readonly onAbandon: (() => void)[] = [];
   private statusIfCut = CLIENT_LEFT;
@@ -78,6 +79,11 @@ export class HttpExchange implements Exchange {
   }
 
   get caller(): string {
+    this.knownCaller ??= this.findCaller();
+    return this.knownCaller;
+  }
+
+  private findCaller(): string {
     // The gateway's own key says who calls, whatever becomes of the provider's, which may be a token that expires.
     const own = this.admission.shownKeys.map(({ header }) => header);
     const keys = (own.length > 0 ? own : KEY_HEADERS).map((name) => this.request.headers[name]);

@@ -1,6 +1,7 @@
 import type { Limits } from "../engine/limits.js";
 import { GatewayError } from "../errors.js";
-import { type JsonDocument, parseJsonDocument } from "../protocols/json-document.js";
+import type { JsonDocument } from "../protocols/json-document.js";
+import { parseJsonDocument } from "../protocols/json-parse.js";
 import type { HttpExchange } from "./exchange.js";
 import { isMultipart, notAForm } from "./form-stream.js";
 import { readLoosely } from "./monitor/loose-fields.js";
@@ -27,7 +28,7 @@ export async function readRequest(exchange: HttpExchange, limits: Limits, sizes:
   const { headers } = exchange.request;
   const body = await readBody(exchange, limits.maxBodyBytes);
   if (body.length === 0) return { fields: [] };
-  if (!isMultipart(headers)) return readJson(exchange, body, limits, sizes);
+  if (!isMultipart(headers)) return readJson(exchange, body, () => parseJsonDocument(body, limits.maxDepth, sizes));
   try {
     const response = new Response(new Uint8Array(body), { headers: { "content-type": headers["content-type"] ?? "" } });
     return { body, fields: [...(await response.formData())], form: true };
@@ -36,9 +37,9 @@ export async function readRequest(exchange: HttpExchange, limits: Limits, sizes:
   }
 }
 
-export function readJson(exchange: HttpExchange, body: Buffer, { maxDepth }: Limits, sizes: Sizes): ReadRequest {
+export function readJson(exchange: HttpExchange, body: Buffer, parse: () => JsonDocument): ReadRequest {
   try {
-    const document = parseJsonDocument(body, maxDepth, sizes);
+    const document = parse();
     return { body, fields: fieldsOf(document.value), document };
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;

@@ -6,8 +6,7 @@ import { classifier } from "../engine/references/quarantine.js";
 import { GatewayError } from "../errors.js";
 import type { Policy } from "../policy/policy.js";
 import { withBudget } from "../policy/sentinel.js";
-import { parseJsonDocument } from "../protocols/json-document.js";
-import { JsonSource } from "../protocols/json-edits.js";
+import { parseJsonDocument } from "../protocols/json-parse.js";
 import { type DocumentReader, formatOf, plainDocument, textDocument } from "../sentinel/documents/index.js";
 import type { Document } from "../sentinel/documents/types.js";
 import { type Opinion, readTexts } from "../sentinel/sentinel.js";
@@ -68,13 +67,13 @@ function uploadOf(body: Buffer, exchange: HttpExchange, reader: DocumentReader, 
   }
   if (!isJson) return { ...query, open: () => textDocument(body) };
 
-  const { text, value } = parseJsonDocument(body, limits.maxDepth);
-  const { content, author, model }: Record<string, unknown> = Object(value);
+  const document = parseJsonDocument(body, limits.maxDepth);
+  const { content, author, model }: Record<string, unknown> = Object(document.value);
   if (content === undefined || content === null) {
     throw new GatewayError("invalid_request", 'The body has no content. Send {"content": <text or JSON>}, or a file.');
   }
   // JSON is scanned as it was sent, so that offsets point into the client's own text.
-  const written = typeof content === "string" ? content : new JsonSource(text).at(["content"]);
+  const written = typeof content === "string" ? content : document.at(["content"]);
   return { author, model, open: () => plainDocument(written) };
 }
 

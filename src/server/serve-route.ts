@@ -2,8 +2,8 @@ import assert from "node:assert";
 import { relay } from "../engine/assemble.js";
 import type { Services } from "../engine/exchange.js";
 import { forward, type Received } from "../engine/pipeline.js";
-import { type JsonDocument, KeptDocument } from "../protocols/json-document.js";
-import { checkConversation, REQUEST_LISTS } from "../protocols/json-limits.js";
+import type { JsonDocument } from "../protocols/json-document.js";
+import { checkConversation } from "../protocols/json-limits.js";
 import type { HttpExchange } from "./exchange.js";
 import { WatchedExchange } from "./monitor/watched-exchange.js";
 import { readBody } from "./request-body.js";
@@ -12,11 +12,11 @@ import { modelIn } from "./routing/steering.js";
 
 /** Serves a route whose replies may hold tool calls. */
 export async function serveInspected(exchange: HttpExchange, path: string, services: Services): Promise<void> {
-  const { limits } = services;
+  const { limits, pieces } = services;
   const policy = exchange.policy();
   const body = await readBody(exchange, limits.maxBodyBytes);
   exchange.trace.cost.received();
-  const { document, fields, form, fault } = readJson(exchange, body, limits, { lists: REQUEST_LISTS });
+  const { document, fields, form, fault } = readJson(exchange, body, () => pieces.read(body, exchange.caller));
   const steering = exchange.checkSteering(fields);
   if (!exchange.monitors) {
     assert(document, "Only monitor mode goes on without a document.");
@@ -39,5 +39,5 @@ export async function serveInspected(exchange: HttpExchange, path: string, servi
 function read(document: JsonDocument, exchange: HttpExchange): Pick<Received, "document" | "request"> {
   const request = checkConversation(exchange.protocol.read(document));
   exchange.hasEffects = request.hostedTools?.some((type) => type.includes("mcp")) ?? false;
-  return { document: new KeptDocument(document), request };
+  return { document, request };
 }

@@ -5,6 +5,7 @@ import type { WebhookSettings } from "../engine/approvals/webhook.js";
 import { DEFAULT_LIMITS, type Limits } from "../engine/limits.js";
 import { messageOf } from "../errors.js";
 import type { Policy } from "../policy/policy.js";
+import { PieceCache } from "../protocols/pieces.js";
 import { createDecisionLog } from "../record/decisions/log.js";
 import type { DecisionSettings } from "../record/decisions/settings.js";
 import type { Recorder } from "../record/recording/index.js";
@@ -94,7 +95,8 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const upstreams = settings.map((each) => new Upstream(each, limits, proxies));
   const capacity = new Capacity(limits);
   capacity.showIn(telemetry.registry);
-  const services = { limits, scanner, store, decisions, approvals, recorder };
+  const pieces = new PieceCache(limits.cacheBytes, limits.maxDepth);
+  const services = { limits, pieces, scanner, store, decisions, approvals, recorder };
 
   let traffic: Listener | undefined;
   let admin: Listener | undefined;

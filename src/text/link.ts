@@ -1,6 +1,6 @@
 import { percentDecode } from "./escapes.js";
 import { hasRealSuffix, isIpAddress, withoutNextSentence } from "./host.js";
-import type { Span } from "./span.js";
+import { matchesOf, type Span } from "./span.js";
 import { ALPHABET } from "./words.js";
 
 export interface Link {
@@ -22,11 +22,13 @@ const LABEL = `[${ALPHABET}_-]{1,63}`;
 const URL_TEXT = String.raw`[^\s<>"'\x60\p{Pi}\p{Pf}„—\u3000-\u303f\uff01-\uff0f\uff1a-\uff20]`;
 /** What every link has. Finding that first spares the long pattern most of a text. */
 const SIGN = /:\/\/|\.[^\s\p{P}]|localhost/gu;
+const SPACE = /\s|$/g;
 const CANDIDATE = new RegExp(
   String.raw`(?<![${ALPHABET}@._-])(?:[a-z][a-z\d+]{1,15}://${URL_TEXT}{1,65536}|(?:(?<!/)|(?<=["'(=]//))` +
     String.raw`(?:(?![_-])(?:${LABEL}\.){1,8}${LABEL}|localhost)(?![${ALPHABET}@_-]|\.[${ALPHABET}])(?::\d{1,5})?(?:[/?](?:(?!\]\()${URL_TEXT}){0,65536})?)`,
   "giu",
 );
+const BARE_NAME = /^[a-z\d_.-]+$/;
 /** Where a sentence in a script without spaces may go on straight after a link. */
 const SCRIPT_CHANGE = new RegExp(String.raw`(?<=[a-z\d/])(?![${ALPHABET}])\p{L}`, "iu");
 
@@ -61,7 +63,9 @@ export function parseLink(text: string): Link | undefined {
  */
 export function* findLinks(text: string, fileExtensions: ReadonlySet<string>): Generator<Link & Span> {
   for (const [from, stretch] of stretchesOf(text)) {
-    for (const match of stretch.matchAll(CANDIDATE)) {
+    for (const match of matchesOf(CANDIDATE, stretch)) {
+      // Code is full of names such as `os.path`, which have one reading.
+      if (BARE_NAME.test(match[0]) && !isLikelyHost(match[0], fileExtensions)) continue;
       const cut = match[0].slice(0, SCRIPT_CHANGE.exec(match[0])?.index);
       const hasPath = /[/?]/.test(cut.replace(SCHEME, ""));
       for (const reading of new Set(hasPath || cut.endsWith("//") ? [cut, match[0]] : [cut])) {
@@ -75,15 +79,18 @@ export function* findLinks(text: string, fileExtensions: ReadonlySet<string>): G
 }
 
 /** The runs without white space that may hold a link, each with its offset. */
-function* stretchesOf(text: string): Generator<[number, string]> {
-  const [sign, space] = [new RegExp(SIGN), /\s|$/g];
-  for (let found = sign.exec(text); found; found = sign.exec(text)) {
+function stretchesOf(text: string): [number, string][] {
+  const stretches: [number, string][] = [];
+  SIGN.lastIndex = 0;
+  SPACE.lastIndex = 0;
+  for (let found = SIGN.exec(text); found; found = SIGN.exec(text)) {
     let start = found.index;
-    while (start > 0 && text.charCodeAt(start - 1) > 32 && start > space.lastIndex) start--;
-    space.lastIndex = found.index;
-    sign.lastIndex = space.exec(text)?.index ?? text.length;
-    yield [start, text.slice(start, sign.lastIndex)];
+    while (start > 0 && text.charCodeAt(start - 1) > 32 && start > SPACE.lastIndex) start--;
+    SPACE.lastIndex = found.index;
+    SIGN.lastIndex = SPACE.exec(text)?.index ?? text.length;
+    stretches.push([start, text.slice(start, SIGN.lastIndex)]);
   }
+  return stretches;
 }
 
 export function hasScheme(text: string): boolean {

@@ -1,7 +1,7 @@
 import { domainToASCII } from "node:url";
 import { percentDecode } from "./escapes.js";
 import { withoutNextSentence } from "./host.js";
-import type { Span } from "./span.js";
+import { matchesOf, type Span } from "./span.js";
 import { ALPHABET } from "./words.js";
 
 export interface Mailbox {
@@ -23,7 +23,7 @@ export function parseMailbox(text: string): Mailbox | undefined {
 }
 
 export function* findMailboxes(text: string): Generator<Mailbox & Span> {
-  for (const { index, 0: at } of text.matchAll(/@|%40/g)) {
+  for (const { index, 0: at } of matchesOf(/@|%40/g, text)) {
     const after = index + at.length;
     const domain = withoutNextSentence(
       DOMAIN.exec(text.slice(after, after + 254))?.[0].replace(/[.-]{1,9}$/, "") ?? "",

@@ -1,4 +1,4 @@
-import type { Span } from "./span.js";
+import { matchesOf, type Span } from "./span.js";
 
 const IBAN = /[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?/;
 const GROUPED_DIGITS = /\+?\(?\d{1,20}(?:(?:\) ?| \(|[ .-])\d{1,20}){0,7}/;
@@ -18,7 +18,7 @@ export function compactNumber(text: string): string | undefined {
 }
 
 export function* findNumbers(text: string): Generator<Span & { readonly compact: string }> {
-  for (const { index, 0: written } of text.matchAll(ANYWHERE)) {
+  for (const { index, 0: written } of matchesOf(ANYWHERE, text)) {
     const compact = written.length >= MIN_LENGTH && compactNumber(written);
     if (compact) yield { compact, start: index, end: index + written.length };
   }

@@ -1,5 +1,5 @@
 import { decodings, percentDecode } from "./escapes.js";
-import type { Span } from "./span.js";
+import { matchesOf, type Span } from "./span.js";
 import { hasToken, wordsIn } from "./words.js";
 
 export interface Secret extends Span {
@@ -104,9 +104,7 @@ export function isKnownService(name: string): boolean {
 export function findSecrets(text: string): Secret[] {
   const found: Secret[] = [];
   for (const [claimed, pattern] of PATTERNS) {
-    // Most texts have none, and `matchAll` copies its pattern, which takes longer than the search.
-    if (text.search(pattern) < 0) continue;
-    for (const { index, 1: lead = "", 2: value = "" } of text.matchAll(pattern)) {
+    for (const { index, 1: lead = "", 2: value = "" } of matchesOf(pattern, text)) {
       const service = SERVICES.find(([, prefix]) => prefix.test(lead))?.[0] ?? "";
       if (claimed !== "name" && !looksRandom(value) && service !== "amazonaws") continue;
       if (claimed === "setting" && !/(?=[a-z]{0,11}\d)[a-z\d]{12}/i.test(value)) continue;

@@ -3,7 +3,7 @@ import { label } from "../../src/analysis/label.js";
 import { decideCalls } from "../../src/engine/inspection.js";
 import { loadPolicy } from "../../src/policy/load.js";
 import { chat } from "../../src/protocols/chat/index.js";
-import { parseJsonDocument } from "../../src/protocols/json-document.js";
+import { parseJsonDocument } from "../../src/protocols/json-parse.js";
 import { policyOf, toolCall } from "../support/gateway.js";
 
 const BALANCED = loadPolicy("balanced");

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { GatewayError } from "../../errors.js";
 import type { Refusal } from "../../gate/notice.js";
 import type { ToolCall } from "../../protocols/conversation.js";
-import { tryParseJson } from "../../protocols/json-document.js";
+import { tryParseJson } from "../../protocols/json-parse.js";
 import { isObject } from "../../protocols/json-shape.js";
 import type { ApprovalEvent } from "../../record/telemetry/gate-trace.js";
 import { type Question, type Records, type Standing, type Ticket, untilExpiry } from "./records.js";

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import { NOTICE_OPENING } from "../../analysis/notice-marks.js";
+import { perObject } from "../../lazy.js";
 import type { Policy } from "../../policy/policy.js";
 import type { AssistantTurn } from "../../protocols/conversation.js";
 import type { JsonDocument } from "../../protocols/json-document.js";
@@ -33,6 +34,8 @@ interface Setting {
   /** The policy hides text, and so puts back every round by itself. */
   readonly hides: boolean;
 }
+
+const holdsNotice = perObject(({ parts }: AssistantTurn) => parts.some(({ text }) => text.includes(NOTICE_OPENING)));
 
 type Post = (body: Uint8Array) => Promise<UpstreamReply>;
 
@@ -89,14 +92,13 @@ export class BoundThinking {
   #mayHaveRecords(edits: readonly Edit[]): boolean {
     const { thinking, document, policy, restored } = this.setting;
     if (edits.some(({ kind }) => kind === "replace-turns")) return true;
-    if (signaturesIn(thinking, document.value).size === 0) return false;
-    return (
+    const showsGateway =
       edits.length > 0 ||
       policy.rules.some(({ onBlock }) => onBlock === "retry") ||
       restored.conversation.turns.some(
-        ({ role, parts }) => role === "assistant" && parts.some(({ text }) => text.includes(NOTICE_OPENING)),
-      )
-    );
+        (turn) => turn.role === "assistant" && turn.parts.length > 0 && holdsNotice(turn),
+      );
+    return showsGateway && signaturesIn(thinking, document.value).size > 0;
   }
 
   /** Whether the conversation has records. One look-up answers for all its turns. */

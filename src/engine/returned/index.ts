@@ -5,12 +5,13 @@ import type { Context } from "../../analysis/label.js";
 import { lexiconOf } from "../../analysis/lexicon.js";
 import { addressesIn } from "../../gate/calls/target.js";
 import { memo, perObject } from "../../lazy.js";
+import type { TextPart } from "../../protocols/conversation.js";
 import type { Store } from "../../store/store.js";
 import { endingsIn } from "../../text/prints.js";
 import type { Span } from "../../text/span.js";
 import type { Exchange } from "../exchange.js";
 import { type Candidate, type Found, matchOf } from "./match.js";
-import { candidatesIn, relabel } from "./relabel.js";
+import { candidatesIn, type Placed, relabel } from "./relabel.js";
 import { type Said, utteranceSchema } from "./utterance.js";
 
 const DAY_MS = 24 * 3600 * 1000;
@@ -34,6 +35,9 @@ const knownIn = perObject((_: Store) => ({
   /** Many system prompts hold the time, and so are new in each request but for their lines. */
   systemLines: new LRUCache<string, true>({ max: 100_000 }),
 }));
+
+/** By where a text starts in a part, which is one caller's and may come again. */
+const digestsOf = perObject((_: TextPart) => new Map<number, Record<"text" | "place" | "scope" | "digest", string>>());
 
 /**
  * What one caller's models wrote after they had read untrusted text. A sub-agent's task, a summary or a saved memory
@@ -69,7 +73,7 @@ export class Returns {
   async recognise(context: Context, hidesText: boolean): Promise<Context> {
     const candidates = candidatesIn(context, hidesText);
     // The same words in another conversation may have another writer, so what was found holds for this one alone.
-    const [first] = context.conversation.turns.flatMap((turn) => (turn.role === "assistant" ? turn : []));
+    const first = context.conversation.turns.find((turn) => turn.role === "assistant");
     const conversation =
       first &&
       JSON.stringify([first.parts[0]?.text.slice(0, 200), first.calls[0]?.id, first.calls[0]?.arguments.slice(0, 200)]);
@@ -91,16 +95,25 @@ export class Returns {
     );
   }
 
-  async #known(candidate: Candidate, conversation: string | undefined, context: Context): Promise<readonly Found[]> {
+  async #known(candidate: Placed, conversation: string | undefined, context: Context): Promise<readonly Found[]> {
     const { texts } = knownIn(this.store);
     const scope = candidate.place === "system" ? "" : conversation;
-    const digest = scope === undefined ? undefined : this.#key(candidate.place, `${scope}:${candidate.text}`);
+    const digest = scope === undefined ? undefined : this.#digestOf(candidate, scope);
     const known = digest && texts.get(digest);
     if (known) return known;
     if (this.#lookUps > MAX_OF_REQUEST) return [];
     const found = await this.#lookUp(candidate, context);
     if (digest) texts.set(digest, found);
     return found;
+  }
+
+  #digestOf({ passage: { part, offset }, place, text }: Placed, scope: string): string {
+    const digests = digestsOf(part);
+    const known = digests.get(offset);
+    if (known?.text === text && known.place === place && known.scope === scope) return known.digest;
+    const digest = this.#key(place, `${scope}:${text}`);
+    digests.set(offset, { text, place, scope, digest });
+    return digest;
   }
 
   async #lookUp(candidate: Candidate, { policy }: Context): Promise<Found[]> {

@@ -8,7 +8,7 @@ import { mergeSpans, type Span } from "../../text/span.js";
 import { hasToken } from "../../text/words.js";
 import type { Candidate, Found } from "./match.js";
 
-type Placed = Candidate & { readonly passage: Passage };
+export type Placed = Candidate & { readonly passage: Passage };
 
 /** Texts that were written so close together may be those of two users. */
 const AT_ONCE_MS = 300_000;
@@ -25,21 +25,12 @@ const MODELS_OWN = { integrity: "untrusted", channel: "retrieved", pasted: "summ
 export function candidatesIn({ passages, conversation: { turns } }: Context, hidesText: boolean): Placed[] {
   const firstResult = turns.findIndex(({ role }) => role === "tool");
   const answersEnd = hidesText ? 0 : firstResult < 0 ? turns.length : firstResult;
-  const unlabelled = turns.flatMap((turn, position) => {
+  const unlabelled: Passage[] = [];
+  turns.forEach((turn, position) => {
     const isAnswer = turn.role === "assistant" && turn.calls.length === 0 && position < answersEnd;
-    const sealed = turn.role === "tool" ? (turn.agentMessage?.encrypted ?? []) : [];
-    const parts = isAnswer ? turn.parts : sealed.map((text) => ({ text, path: [] }));
-    return parts.map(
-      (part): Passage => ({
-        ...MODELS_OWN,
-        confidentiality: "public",
-        text: part.text,
-        turn,
-        position,
-        part,
-        offset: 0,
-      }),
-    );
+    const sealed = turn.role === "tool" ? turn.agentMessage?.encrypted.map((text) => ({ text, path: [] })) : undefined;
+    for (const part of (isAnswer ? turn.parts : sealed) ?? [])
+      unlabelled.push({ ...MODELS_OWN, confidentiality: "public", text: part.text, turn, position, part, offset: 0 });
   });
   const mayBeModels = ({ channel, integrity, pasted, turn }: Passage): boolean =>
     channel === "tool" ? "agentMessage" in turn : integrity === "trusted" || pasted === "summary";

@@ -58,7 +58,16 @@ export type Profiler = (call: ToolCall) => Profile;
 const ONLY_LISTS =
   /^(?:\s*(?:ls|find|tree|du|stat|wc|cd|pwd|echo|dir|Get-ChildItem)\b(?:(?!-exec)[^;&|\n`$]|\| *(?:head|tail|sort|grep|wc)\b|2>&1)*(?:&&|\|\||[;\n]|$)){1,8}$/;
 
-const PROFILES = new TextCache<Profile>(64 * 1024 * 1024);
+const PROFILES = new TextCache<Profile>(32 * 1024 * 1024);
+const DIGESTS = new WeakMap<object, string>();
+
+function digestOfTool(tool: ToolDefinition): string {
+  const { name, description, parameters, wire } = tool;
+  const digest =
+    DIGESTS.get(wire?.value ?? tool) ?? hash("sha256", JSON.stringify([name, description?.text, parameters]));
+  DIGESTS.set(wire?.value ?? tool, digest);
+  return digest;
+}
 
 /** A call is profiled once, when the model makes it. Later requests find the profile by the call and its tool's definition. */
 export function profiler(context: Context): Profiler {
@@ -66,10 +75,7 @@ export function profiler(context: Context): Profiler {
   const toolOf = memo((name: string) => conversation.tools.findLast((tool) => tool.name === name));
   const digestOf = memo((name: string) => {
     const tool = toolOf(name);
-    return hash(
-      "sha256",
-      JSON.stringify([name, tool?.description?.text, tool?.parameters, conversation.forcedTool === name]),
-    );
+    return `${conversation.forcedTool === name}${tool ? digestOfTool(tool) : JSON.stringify(name)}`;
   });
   const scripts = scriptsIn(conversation);
   const asWritten = (call: ToolCall, isCode: boolean): Profile => {

@@ -1,6 +1,7 @@
 import { GatewayError, InputError } from "../../errors.js";
 import { chat } from "../../protocols/chat/index.js";
 import type { Conversation, ToolCall } from "../../protocols/conversation.js";
+import { JsonDocument } from "../../protocols/json-document.js";
 import { DEFAULT_NAME } from "../../server/routing/settings.js";
 import { inert } from "../../text/escapes.js";
 import type { Message } from "../chat-messages.js";
@@ -18,9 +19,8 @@ export interface Request {
 
 function read({ file, line, model, tools, functions }: Trace, messages: readonly Message[]): Conversation {
   const value = { model, messages, tools, functions };
-  const text = JSON.stringify(value);
   try {
-    return chat.read({ value, text, bytes: Buffer.from(text) });
+    return chat.read(new JsonDocument(Buffer.from(JSON.stringify(value)), value));
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
     throw new InputError(`${file}:${line}: ${inert(error.message, 200)} The trace format is in docs/replay.md.`);

@@ -6,6 +6,7 @@ import type { Facts } from "../facts.js";
 import { chooseFrom, didYouMean } from "../problem.js";
 import { createEnvironment, LINEAR_MATCHES } from "./environment.js";
 import { descendants, lint, unknownField } from "./lint.js";
+import { byOutline } from "./outlines.js";
 import { fieldNames } from "./types.js";
 import { view } from "./views.js";
 
@@ -35,11 +36,11 @@ export function compileCondition(source: string): (facts: Facts) => boolean {
   }
   if (mistakes.length > 0) throw new ConditionError(mistakes);
 
-  return (facts) => {
+  return byOutline(nodes, (facts) => {
     const result: unknown = program(viewOf(facts));
     if (typeof result !== "boolean") throw new TypeError("the condition gave neither true nor false");
     return result;
-  };
+  });
 }
 
 function parse(source: string): ParseResult {

@@ -43,7 +43,7 @@ function sourceOf(node: ASTNode): string {
   return node.input.slice(node.start, node.end).replace(/\s+/g, " ");
 }
 
-function typeOf(node: ASTNode): string | undefined {
+export function typeOf(node: ASTNode): string | undefined {
   const checked = (node as { checkedType?: { name: string } }).checkedType;
   const declared = checked?.name ?? declaredType(node);
   return declared && celType(declared);

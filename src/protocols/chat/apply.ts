@@ -1,6 +1,6 @@
 import type { JsonPath } from "../../text/structure/types.js";
 import type { JsonDocument } from "../json-document.js";
-import { insertJson, insertValue, type JsonEdit, JsonSource, removeValue, setValue } from "../json-edits.js";
+import { insertJson, insertValue, type JsonEdit, removeValue, setValue } from "../json-edits.js";
 import { isBlank, type JsonObject, optionalArray } from "../json-shape.js";
 import { type Edit, replacementsLast, type ToolChanges, toolChangesIn } from "../protocol.js";
 import { chatObject } from "./shape.js";
@@ -20,7 +20,7 @@ export function apply(body: JsonDocument, edits: readonly Edit<ChatRaw>[]): Uint
     ...replacementsLast(edits).flatMap((edit) => splicesOf(edit, request)),
     ...changeTools(toolChangesIn(edits), request),
   ];
-  return Buffer.from(new JsonSource(body.text).edit(splices));
+  return body.edit(splices);
 }
 
 function splicesOf(edit: Edit<ChatRaw>, request: JsonObject): JsonEdit[] {

@@ -1,5 +1,6 @@
-import { type JsonDocument, parseJson, tryParseJson } from "../json-document.js";
+import type { JsonDocument } from "../json-document.js";
 import { JsonSource, removeValue } from "../json-edits.js";
+import { parseJson, tryParseJson } from "../json-parse.js";
 import { isObject } from "../json-shape.js";
 import type { Reply, ReplyEvent } from "../protocol.js";
 import { decoder, MAX_REPLY_DEPTH, replyTruncated } from "../reply-body.js";

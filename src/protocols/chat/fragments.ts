@@ -1,6 +1,7 @@
 import type { JsonPath } from "../../text/structure/types.js";
 import type { ToolCall } from "../conversation.js";
-import { type JsonSource, objectJson } from "../json-edits.js";
+import type { Written } from "../json-document.js";
+import { objectJson } from "../json-edits.js";
 import { isAbsent, isBlank, type JsonObject, optionalArray, optionalString, shapeError } from "../json-shape.js";
 import { chatObject, optionalChatObject } from "./shape.js";
 
@@ -26,7 +27,7 @@ export function argumentsKey(form: CallForm | undefined): string {
 }
 
 /** Reads every form of call in the message or delta at `path`. */
-export function readFragments(message: JsonObject, path: JsonPath, source: JsonSource): Fragment[] {
+export function readFragments(message: JsonObject, path: JsonPath, source: Written): Fragment[] {
   const fragments = optionalArray(message, "tool_calls", path).map((entry, position) =>
     readEntry(entry, [...path, "tool_calls", position], source),
   );
@@ -49,7 +50,7 @@ export function toToolCall(whole: Pick<Fragment, "form" | "id" | "name" | "argum
   return { id, name, format: "json", arguments: whole.arguments.trim() === "" ? "{}" : whole.arguments };
 }
 
-function readEntry(value: unknown, path: JsonPath, source: JsonSource): Fragment {
+function readEntry(value: unknown, path: JsonPath, source: Written): Fragment {
   const entry = chatObject(value, path);
   const index = typeof entry.index === "number" ? entry.index : undefined;
   const id = optionalString(entry, "id", path) || undefined;
@@ -95,7 +96,7 @@ function formOf(entry: JsonObject, type: string | undefined, path: JsonPath): "f
   return isCustom ? "custom" : undefined;
 }
 
-function readArguments(payload: JsonObject, path: JsonPath, key: string, source: JsonSource): string {
+function readArguments(payload: JsonObject, path: JsonPath, key: string, source: Written): string {
   const value = payload[key] ?? "";
   // Some servers send an object. Its own text keeps the big integers that parsing has rounded.
   return typeof value === "string" ? value : source.at([...path, key]);
@@ -105,7 +106,7 @@ function otherMembers(
   object: JsonObject,
   path: JsonPath,
   known: readonly string[],
-  source: JsonSource,
+  source: Written,
 ): Map<string, string> {
   const isOther = (key: string): boolean => !known.includes(key) && !isAbsent(object[key]);
   if (!Object.keys(object).some(isOther)) return new Map();

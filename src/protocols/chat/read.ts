@@ -1,6 +1,5 @@
 import type { JsonPath } from "../../text/structure/types.js";
 import {
-  CallLedger,
   type Conversation,
   forcedToolOf,
   type ResultTurn,
@@ -10,7 +9,6 @@ import {
   type Turn,
 } from "../conversation.js";
 import type { JsonDocument } from "../json-document.js";
-import { JsonSource } from "../json-edits.js";
 import {
   isAbsent,
   isBlank,
@@ -22,6 +20,7 @@ import {
   optionalString,
   shapeError,
 } from "../json-shape.js";
+import { TurnList } from "../turn-list.js";
 import { citesSources, webToolsIn } from "../web-search.js";
 import { type Fragment, readFragments, toToolCall } from "./fragments.js";
 import { chatObject, optionalChatObject, readContent } from "./shape.js";
@@ -35,55 +34,52 @@ export function read(body: JsonDocument): Conversation {
   if (!Array.isArray(request.messages)) throw shapeError(["messages"], "must be an array");
   const stream = optionalFlag(request, "stream");
   const format = optionalChatObject(request, "response_format", [])?.type;
-  const { turns, unreadable } = readTurns(request.messages, new JsonSource(body.text));
+  const list = new TurnList();
+  request.messages.forEach((value, index) => {
+    list.add(body.pieceAt("messages", index), () => list.turns.push(readTurn(value, index, body, list)));
+  });
   const { tools, hosted } = readTools(request);
   hosted.push(...webToolsIn(request));
   if (!isBlank(request.data_sources)) hosted.push("data_sources");
   return {
     model: optionalString(request, "model", []) ?? "",
     stream,
-    turns,
+    turns: list.turns,
     tools,
     hostedTools: hosted,
     forcedTool: forcedToolOf(request),
     structuredOutput: format === "json_schema" || format === "json_object",
-    unseenInput: hosted.length > 0 || !isBlank(request.documents) || unreadable,
+    unseenInput: hosted.length > 0 || !isBlank(request.documents) || list.unseen,
   };
 }
 
-function readTurns(messages: readonly unknown[], source: JsonSource): { turns: Turn[]; unreadable: boolean } {
-  const ledger = new CallLedger();
-  let unreadable = false;
-  const turns = messages.map((value, index): Turn => {
-    const path = ["messages", index];
-    const message = chatObject(value, path);
-    const content = readContent(message, path);
-    const { parts } = content;
-    // Assistant turns carry reasoning parts, which are the model's own.
-    unreadable ||= message.role === "assistant" ? citesSources(message) : content.unreadable;
-    switch (message.role) {
-      case "system":
-      case "developer":
-        return { role: "system", index, parts };
-      case "user":
-        return { role: "user", index, parts, opaque: isOpaque(message) || undefined };
-      case "assistant":
-        return {
-          role: "assistant",
-          index,
-          // Under structured output, a notice comes as a refusal.
-          parts: parts.length > 0 ? parts : [optionalPart(message, "refusal", path) ?? []].flat(),
-          calls: recordCalls(readFragments(message, path, source), index, ledger),
-        };
-      case "tool":
-        return result(message, index, parts, ledger.answer(idKey(optionalString(message, "tool_call_id", path))));
-      case "function":
-        return result(message, index, parts, ledger.answer(legacyKey(optionalString(message, "name", path))));
-      default:
-        throw shapeError([...path, "role"], "must be system, developer, user, assistant, tool or function");
-    }
-  });
-  return { turns, unreadable };
+function readTurn(value: unknown, index: number, body: JsonDocument, list: TurnList): Turn {
+  const path = ["messages", index];
+  const message = chatObject(value, path);
+  const { parts, unreadable } = readContent(message, path);
+  // Assistant turns carry reasoning parts, which are the model's own.
+  list.unseen ||= message.role === "assistant" ? citesSources(message) : unreadable;
+  switch (message.role) {
+    case "system":
+    case "developer":
+      return { role: "system", index, parts };
+    case "user":
+      return { role: "user", index, parts, opaque: isOpaque(message) || undefined };
+    case "assistant":
+      return {
+        role: "assistant",
+        index,
+        // Under structured output, a notice comes as a refusal.
+        parts: parts.length > 0 ? parts : [optionalPart(message, "refusal", path) ?? []].flat(),
+        calls: recordCalls(readFragments(message, path, body), index, list),
+      };
+    case "tool":
+      return result(message, index, parts, list.answer(idKey(optionalString(message, "tool_call_id", path))));
+    case "function":
+      return result(message, index, parts, list.answer(legacyKey(optionalString(message, "name", path))));
+    default:
+      throw shapeError([...path, "role"], "must be system, developer, user, assistant, tool or function");
+  }
 }
 
 function result(message: JsonObject, index: number, parts: TextPart[], call: ToolCall | undefined): ResultTurn {
@@ -100,12 +96,12 @@ function legacyKey(name = ""): string {
   return `name:${name}`;
 }
 
-function recordCalls(fragments: readonly Fragment[], turn: number, ledger: CallLedger): ToolCall[] {
+function recordCalls(fragments: readonly Fragment[], turn: number, list: TurnList): ToolCall[] {
   return fragments
     .filter((fragment) => fragment.name !== "" || fragment.arguments !== "")
     .map((fragment) => {
       const call = toToolCall(fragment);
-      ledger.record(fragment.form === "legacy" ? legacyKey(call.name) : idKey(call.id), call, turn);
+      list.record(fragment.form === "legacy" ? legacyKey(call.name) : idKey(call.id), call, turn);
       return call;
     });
 }

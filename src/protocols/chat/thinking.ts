@@ -7,6 +7,7 @@ const SIGNED_KEYS = ["reasoning_details", "thinking_blocks"];
 const COPY_KEYS = ["reasoning", "reasoning_content"];
 
 export const thinking: SignedThinking = {
-  signatureOf: (message) => signatureAmong(SIGNED_KEYS.flatMap((key) => message[key])),
+  signatureOf: (message) =>
+    SIGNED_KEYS.some((key) => message[key]) ? signatureAmong(SIGNED_KEYS.flatMap((key) => message[key])) : undefined,
   removalOf: (_message, path) => [...SIGNED_KEYS, ...COPY_KEYS].map((key) => removeValue([...path, key])),
 };

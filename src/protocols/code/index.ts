@@ -2,7 +2,7 @@ import { lazy, memo, perObject } from "../../lazy.js";
 import { detached, TextCache } from "../../text/cache.js";
 import { wordsOf } from "../../text/words.js";
 import type { Conversation, ResultTurn, ToolCall, ToolDefinition } from "../conversation.js";
-import { tryParseJson } from "../json-document.js";
+import { tryParseJson } from "../json-parse.js";
 import { isObject } from "../json-shape.js";
 import { Budget, LIMITS } from "./budget.js";
 import { Evaluator, type Signatures } from "./evaluator.js";
@@ -97,8 +97,10 @@ export const scriptsIn = perObject((conversation: Conversation): Scripts => {
 
 /** The calls of each turn, with those that their code makes. */
 export const callsIn = perObject((conversation: Conversation): readonly (readonly ToolCall[])[] => {
-  const { spread } = scriptsIn(conversation);
-  return conversation.turns.map((turn) => (turn.role === "assistant" ? turn.calls.flatMap(spread) : []));
+  const { of, spread } = scriptsIn(conversation);
+  return conversation.turns.map((turn) =>
+    turn.role !== "assistant" ? [] : turn.calls.some(of) ? turn.calls.flatMap(spread) : turn.calls,
+  );
 });
 
 function showsFailure({ failed, parts }: ResultTurn): boolean {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import type { Turn } from "../conversation.js";
 import type { JsonDocument } from "../json-document.js";
-import { insertJson, insertValue, type JsonEdit, JsonSource, setValue } from "../json-edits.js";
+import { insertJson, insertValue, type JsonEdit, setValue } from "../json-edits.js";
 import { isObject, type JsonObject, optionalArray } from "../json-shape.js";
 import { type Edit, type Reply, type Step, toolChangesIn } from "../protocol.js";
 import { blockJson, stringAt, textBlock } from "./blocks.js";
@@ -37,7 +37,7 @@ export function apply(body: JsonDocument, edits: readonly MessagesEdit[]): Uint8
     ...editToolList(toolChangesIn(edits), request),
     ...insertSystemText(edits, request),
   ];
-  return Buffer.from(new JsonSource(body.text).edit([...splices, ...joint]));
+  return body.edit([...splices, ...joint]);
 }
 
 function insertMessage(position: number, json: string): JsonEdit {

@@ -1,8 +1,8 @@
 import type { JsonPath } from "../../text/structure/types.js";
 import type { ToolCall } from "../conversation.js";
-import { tryParseJson } from "../json-document.js";
 import { JsonSource, objectJson } from "../json-edits.js";
 import { checkArguments } from "../json-limits.js";
+import { tryParseJson } from "../json-parse.js";
 import { isObject, type JsonObject, optionalString } from "../json-shape.js";
 import type { Reply, Usage } from "../protocol.js";
 import { MAX_REPLY_DEPTH } from "../reply-body.js";

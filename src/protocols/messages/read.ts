@@ -1,7 +1,6 @@
 import { GatewayError } from "../../errors.js";
 import { type Conversation, forcedToolOf } from "../conversation.js";
 import type { JsonDocument } from "../json-document.js";
-import { JsonSource } from "../json-edits.js";
 import { isAbsent, isBlank, type JsonObject, optionalFlag, optionalString, shapeError } from "../json-shape.js";
 import { webToolsIn } from "../web-search.js";
 import { wireObject } from "./shape.js";
@@ -16,7 +15,7 @@ export function read(body: JsonDocument): Conversation {
       "Firebreak cannot see the history of a message thread. Leave out thread, and send the whole history.",
     );
   }
-  const { turns, unseenInput } = readTurns(request, new JsonSource(body.text));
+  const { turns, unseen } = readTurns(request, body);
   const { tools, hosted } = readTools(request);
   const web = webToolsIn(request);
   const stream = optionalFlag(request, "stream");
@@ -29,22 +28,25 @@ export function read(body: JsonDocument): Conversation {
     hostedTools: [...hosted, ...web],
     forcedTool: forcedToolOf(request),
     structuredOutput: !isAbsent(config.format) || !isAbsent(request.output_format),
-    unseenInput: unseenInput || web.length > 0,
+    unseenInput: unseen || web.length > 0,
   };
 }
 
-function readTurns({ system, messages }: JsonObject, source: JsonSource): TurnReader {
+function readTurns({ system, messages }: JsonObject, body: JsonDocument): TurnReader {
   if (!Array.isArray(messages)) throw shapeError(["messages"], "must be an array");
-  const reader = new TurnReader(source);
+  const reader = new TurnReader(body);
   // No message holds the system prompt, so it shares the first one's index.
-  if (!isBlank(system)) reader.add("system", 0, system, ["system"]);
-  for (const [index, value] of messages.entries()) {
+  if (!isBlank(system)) reader.add(body.pieceAt("system"), () => reader.read("system", 0, system, ["system"]));
+  const readMessage = (value: unknown, index: number): void => {
     const path = ["messages", index];
     const { role, content } = wireObject(value, path);
     if (role !== "user" && role !== "assistant" && role !== "system") {
       throw shapeError([...path, "role"], "must be user, assistant or system");
     }
-    reader.add(role, index, content, [...path, "content"]);
-  }
+    reader.read(role, index, content, [...path, "content"]);
+  };
+  messages.forEach((value, index) => {
+    reader.add(body.pieceAt("messages", index), () => readMessage(value, index));
+  });
   return reader;
 }

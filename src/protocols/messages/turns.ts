@@ -1,7 +1,8 @@
 import type { JsonPath } from "../../text/structure/types.js";
-import { CallLedger, type TextPart, type ToolCall, type Turn } from "../conversation.js";
-import type { JsonSource } from "../json-edits.js";
+import type { TextPart, ToolCall } from "../conversation.js";
+import type { Written } from "../json-document.js";
 import { isAbsent, isObject, type JsonObject, optionalString, shapeError } from "../json-shape.js";
+import { TurnList } from "../turn-list.js";
 import { citesWeb } from "../web-search.js";
 import { readCall } from "./blocks.js";
 import { SEAM_TEXT } from "./outgoing.js";
@@ -20,15 +21,14 @@ interface Run {
 type Item = { readonly part: TextPart } | { readonly block: JsonObject; readonly path: JsonPath };
 
 /** Splits wire messages into turns: one message can hold results, retrieved text and its author's own words. */
-export class TurnReader {
-  readonly turns: Turn[] = [];
-  unseenInput = false;
-  readonly #ledger = new CallLedger();
+export class TurnReader extends TurnList {
   #run: Run | undefined;
 
-  constructor(private readonly source: JsonSource) {}
+  constructor(private readonly source: Written) {
+    super();
+  }
 
-  add(role: Speaker, index: number, content: unknown, path: JsonPath): void {
+  read(role: Speaker, index: number, content: unknown, path: JsonPath): void {
     const before = this.turns.length;
     this.#run = undefined;
     for (const item of itemsOf(content, path)) {
@@ -37,7 +37,7 @@ export class TurnReader {
       else if (role !== "assistant" || item.part.text !== SEAM_TEXT) this.#runOf(role, index).parts.push(item.part);
     }
     if (this.turns.length === before) this.#runOf(role, index);
-    this.unseenInput ||= role === "assistant" && Array.isArray(content) && content.some(citesWeb);
+    this.unseen ||= role === "assistant" && Array.isArray(content) && content.some(citesWeb);
     if (isOpaque(content)) this.#markOpaque(role, before);
   }
 
@@ -59,7 +59,7 @@ export class TurnReader {
     if (kind === "call") {
       const call = readCall(block, path, this.source.membersAt(path));
       this.#runOf(role, index).calls.push(call);
-      this.#ledger.record(call.id, call, index);
+      this.record(call.id, call, index);
       return;
     }
     this.#run = undefined;
@@ -73,7 +73,7 @@ export class TurnReader {
       role: "tool",
       index,
       parts,
-      call: this.#ledger.answer(optionalString(result, "tool_use_id", path)),
+      call: this.answer(optionalString(result, "tool_use_id", path)),
       ...(isOpaque(result.content) && { opaque: true }),
       ...(result.is_error === true && { failed: true }),
     });
@@ -86,7 +86,7 @@ export class TurnReader {
 
   #addPassage(index: number, block: JsonObject, path: JsonPath, signed = false): void {
     const { parts, unseen, opaque } = readPassage(block, path);
-    this.unseenInput ||= unseen;
+    this.unseen ||= unseen;
     this.turns.push({ role: "tool", index, parts, ...(opaque && { opaque }), ...(signed && { signed }) });
   }
 

@@ -24,16 +24,16 @@ export function apply(body: JsonDocument, edits: readonly ResponsesEdit[]): Uint
   ].filter(({ path }) => path[0] !== REMEMBERED);
   if (splices.length === 0) return body.bytes;
 
-  const source = new JsonSource(body.text);
   const round = edits.findLast((edit) => edit.kind === "append-round");
   // A conversation has already taken in the input and the reply, so it gets the answers alone.
   if (round && !isBlank(request.conversation)) {
     const elsewhere = splices.filter(({ path }) => path[0] !== "input");
-    return Buffer.from(source.edit([...elsewhere, setValue(["input"], answersOf(round.reply, round.results))]));
+    return body.edit([...elsewhere, setValue(["input"], answersOf(round.reply, round.results))]);
   }
   const grows = splices.some(({ kind, path }) => kind === "insert" && path[0] === "input");
-  if (Array.isArray(input) || !grows) return Buffer.from(source.edit(splices));
+  if (Array.isArray(input) || !grows) return body.edit(splices);
 
+  const source = new JsonSource(body.text);
   const json = typeof input === "string" ? `[{"role":"user","content":${source.at(["input"])}}]` : "[]";
   const listed = new JsonSource(source.edit([{ kind: "set", path: ["input"], json }]));
   return Buffer.from(listed.edit(splices.map((splice) => ({ ...splice, path: listedPath(splice.path) }))));

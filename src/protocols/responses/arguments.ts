@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { GatewayError } from "../../errors.js";
-import { quoteBriefly } from "../json-document.js";
 import { type JsonEdit, setValue } from "../json-edits.js";
+import { quoteBriefly } from "../json-parse.js";
 import { isBlank, isObject, type JsonObject, jsonOrUndefined } from "../json-shape.js";
 import { STREAMED_FIELDS, toToolCall } from "./actions.js";
 import { editItem } from "./reply.js";

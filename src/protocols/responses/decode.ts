@@ -1,5 +1,6 @@
-import { type JsonDocument, parseJson } from "../json-document.js";
+import type { JsonDocument } from "../json-document.js";
 import { JsonSource } from "../json-edits.js";
+import { parseJson } from "../json-parse.js";
 import { isBlank, optionalString, shapeError } from "../json-shape.js";
 import type { Reply, ReplyEvent } from "../protocol.js";
 import { decoder, MAX_REPLY_DEPTH, replyTruncated } from "../reply-body.js";

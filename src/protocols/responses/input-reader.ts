@@ -1,6 +1,8 @@
 import type { JsonPath } from "../../text/structure/types.js";
-import { CallLedger, type ResultTurn, type ToolCall, type Turn } from "../conversation.js";
+import type { ResultTurn, ToolCall, Turn } from "../conversation.js";
+import type { Piece } from "../json-document.js";
 import { isAbsent, isBlank, isObject, type JsonObject, optionalString, shapeError } from "../json-shape.js";
+import { TurnList } from "../turn-list.js";
 import { citesSources } from "../web-search.js";
 import { inContainer, kindOf, RESULT_KEYS, toToolCall } from "./actions.js";
 import { isInvented } from "./invented.js";
@@ -16,6 +18,8 @@ const RESULTS = new Set(STEMS.map((stem) => `${stem}_call_output`));
 const TOOL_LISTS = new Set(["tool_search_output", "additional_tools"]);
 const SILENT = new Set(["reasoning", "mcp_approval_response", "compaction_trigger"]);
 
+const RAN_AT_PROVIDER = new WeakSet<ToolCall>();
+
 interface Place {
   readonly index: number;
   readonly remembered?: true;
@@ -28,21 +32,26 @@ export function isChained(turn: Turn): boolean {
 }
 
 /** Makes turns of input items, in order. */
-export class InputReader {
-  readonly turns: Turn[] = [];
-  /** Some item stands for text that cannot be read here. */
-  unseen = false;
-  readonly #ledger = new CallLedger();
-  /** Each call is an item of its own, so to the ledger all those between two user messages are one turn. */
+export class InputReader extends TurnList {
+  /** Each call is an item of its own, so all those between two user messages count as one turn. */
   #userMessages = 0;
-  readonly #ranAtProvider = new Set<ToolCall | undefined>();
 
   constructor(
     private readonly tools: ToolList,
     private readonly referenced: ReadonlyMap<string, unknown> | undefined,
-  ) {}
+  ) {
+    super();
+  }
 
-  add(value: unknown, root: "input" | typeof REMEMBERED, index: number): void {
+  /** An item of the request's own input. */
+  readInput(value: unknown, index: number, piece?: Piece): void {
+    const [turns, users] = [this.turns.length, this.#userMessages];
+    // Reading a list of tools adds to more than the turns.
+    this.add(TOOL_LISTS.has(Object(value).type) ? undefined : piece, () => this.read(value, "input", index));
+    if (this.turns[turns]?.role === "user") this.#userMessages = users + 1;
+  }
+
+  read(value: unknown, root: "input" | typeof REMEMBERED, index: number): void {
     const path = [root, index];
     const item = wireObject(value, path);
     if (typeOf(item, path) !== "item_reference") {
@@ -103,20 +112,20 @@ export class InputReader {
 
   #action(item: JsonObject, path: JsonPath, place: Place): void {
     const call = toToolCall(item, path);
-    if (inContainer(item)) this.#ranAtProvider.add(call);
+    if (inContainer(item)) RAN_AT_PROVIDER.add(call);
     this.#call(call, place);
   }
 
   #call(call: ToolCall, place: Place): void {
     this.turns.push({ role: "assistant", parts: [], calls: [call], ...place });
-    if (call.id) this.#ledger.record(call.id, call, this.#userMessages);
+    if (call.id) this.record(call.id, call, this.#userMessages);
   }
 
   #result(item: JsonObject, path: JsonPath, place: Place): void {
     // A local shell's output names its call in `id`.
     const id = optionalString(item, "call_id", path) ?? optionalString(item, "id", path);
-    const call = this.#ledger.answer(id);
-    const isHeld = isReferenced(place) || this.#ranAtProvider.has(call);
+    const call = this.answer(id);
+    const isHeld = isReferenced(place) || (call !== undefined && RAN_AT_PROVIDER.has(call));
     this.turns.push({
       role: "tool",
       ...this.#texts(item, ["output"], path, isHeld),
@@ -138,7 +147,7 @@ export class InputReader {
 
   /** An approved call is already in the history, as its approval request, and must not count twice. */
   #remoteCall(item: JsonObject, path: JsonPath, place: Place): ToolCall | undefined {
-    const approved = this.#ledger.answer(optionalString(item, "approval_request_id", path));
+    const approved = this.answer(optionalString(item, "approval_request_id", path));
     if (approved || isAbsent(item.name)) return approved;
     const call = toToolCall(item, path);
     this.#call(call, place);

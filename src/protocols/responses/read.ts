@@ -9,6 +9,7 @@ import {
   optionalString,
   shapeError,
 } from "../json-shape.js";
+import { TurnList } from "../turn-list.js";
 import { webToolsIn } from "../web-search.js";
 import { InputReader, REMEMBERED } from "./input-reader.js";
 import { childObject, readContent, wireObject } from "./shape.js";
@@ -25,15 +26,18 @@ export function read(body: JsonDocument, past?: Past): Conversation {
   if (childObject(request, "multi_agent", []).enabled) tools.hosted.add("multi_agent");
 
   const reader = new InputReader(tools, past?.referenced);
-  for (const [index, item] of (past?.before ?? []).entries()) reader.add(item, REMEMBERED, index);
+  for (const [index, item] of (past?.before ?? []).entries()) reader.read(item, REMEMBERED, index);
   const input = request.input ?? [];
   if (typeof input === "string")
     reader.turns.push({ role: "user", index: 0, parts: [{ text: input, path: ["input"] }] });
   else if (!Array.isArray(input)) throw shapeError(["input"], "must be a string or an array of items");
-  else for (const [index, item] of input.entries()) reader.add(item, "input", index);
+  // What the provider holds may differ from one request to the next, and the input's turns with it.
+  else
+    for (const [index, item] of input.entries())
+      reader.readInput(item, index, past ? undefined : body.pieceAt("input", index));
 
   const web = webToolsIn(request);
-  const preamble = readPreamble(request);
+  const preamble = readPreamble(request, body);
   const continues = !isBlank(request.previous_response_id) || !isBlank(request.conversation);
   const format = childObject(childObject(request, "text", []), "format", ["text"]).type;
   return {
@@ -49,10 +53,14 @@ export function read(body: JsonDocument, past?: Past): Conversation {
 }
 
 /** What the model reads ahead of the input: the instructions, and the values that fill a stored prompt. */
-function readPreamble(request: JsonObject): { turns: Turn[]; unseen: boolean } {
+function readPreamble(request: JsonObject, body: JsonDocument): { turns: Turn[]; unseen: boolean } {
   const instructions = optionalString(request, "instructions", []);
-  const turns: Turn[] = [];
-  if (instructions) turns.push({ role: "system", index: 0, parts: [{ text: instructions, path: ["instructions"] }] });
+  const list = new TurnList();
+  const { turns } = list;
+  if (instructions) {
+    const part = { text: instructions, path: ["instructions"] };
+    list.add(body.pieceAt("instructions"), () => turns.push({ role: "system", index: 0, parts: [part] }));
+  }
 
   const { variables } = childObject(request, "prompt", []);
   if (isAbsent(variables)) return { turns, unseen: false };

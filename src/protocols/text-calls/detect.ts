@@ -79,11 +79,11 @@ function likelyMode(conversation: Conversation, stops: readonly string[]): Mode 
 
 /** The model's texts that the app answered with an observation. */
 function observedSteps(turns: readonly Turn[]): string[] {
-  return turns.flatMap((turn, at) => {
-    const next = turns[at + 1];
-    const isObserved = next?.role === "user" && next.parts[0]?.text.startsWith("Observation:");
-    return turn.role === "assistant" && isObserved ? turn.parts.map(({ text }) => text).join("") : [];
-  });
+  const isObserved = (next?: Turn): boolean =>
+    next?.role === "user" && !!next.parts[0]?.text.startsWith("Observation:");
+  return turns
+    .filter((turn, at) => turn.role === "assistant" && isObserved(turns[at + 1]))
+    .map(({ parts }) => parts.map(({ text }) => text).join(""));
 }
 
 function reactModes({ turns, tools }: Conversation, stops: readonly string[]): Mode[] {

@@ -1,6 +1,6 @@
 import type { Span } from "../../text/span.js";
 import type { Conversation, TextPart, ToolDefinition } from "../conversation.js";
-import { tryParseJson } from "../json-document.js";
+import { tryParseJson } from "../json-parse.js";
 import { isObject } from "../json-shape.js";
 import { INTERPRETER } from "./code.js";
 import { slice } from "./slices.js";

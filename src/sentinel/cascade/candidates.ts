@@ -1,6 +1,6 @@
 import type { ScanSettings } from "../../policy/sentinel.js";
 import { firstIndex, type Span } from "../../text/span.js";
-import { readSentences } from "../reading/index.js";
+import { lastSentence } from "../reading/index.js";
 import { isProse } from "../reading/prose.js";
 import type { FastModel, Question, Sentence } from "../types.js";
 import type { Job } from "./types.js";
@@ -93,7 +93,7 @@ function inFocus(sentences: readonly Sentence[], focus: readonly Span[]): Set<nu
 }
 
 function carriedFrom(previous: string, next: string): string | undefined {
-  const end = readSentences(previous).at(-1)?.text;
+  const end = lastSentence(previous);
   return end !== undefined && carriesOn(end, next) ? end : undefined;
 }
 

@@ -8,16 +8,13 @@ import type { Span } from "../../text/span.js";
 import { loadFastModel } from "../models/fast.js";
 import { loadTokenizer } from "../models/tokens.js";
 import type { FastModel, Reading, Scanner, ScanText, StrongModel } from "../types.js";
-import { CARRIED_LENGTH, type KnownText, keysOf, recentTexts } from "./keys.js";
+import { CARRIED_LENGTH, keysOf } from "./keys.js";
 import { Lane, sentinelFailed } from "./lane.js";
 import { scanText } from "./scan-text.js";
 import type { Job } from "./types.js";
 
 interface ScannerOptions {
-  /**
-   * Roughly the most bytes of readings to cache. The recent texts, and each child's cache of scores, take half as
-   * much.
-   */
+  /** Roughly the most bytes of readings to cache. Each child's cache of scores takes half as much. */
   readonly cacheBytes?: number;
   /** The most characters that may wait. A scan that finds the queue empty is always taken. */
   readonly maxQueued?: number;
@@ -64,7 +61,6 @@ class Cascade implements EmbeddedScanner {
   readonly #maxQueued: number;
   readonly #maxScanMs: number;
   readonly #fast: () => FastModel;
-  readonly #recall: (text: string) => KnownText;
   #sinceBreak = 0;
   #queued = 0;
   #closings = 0;
@@ -81,7 +77,6 @@ class Cascade implements EmbeddedScanner {
     this.#large = new Lane(worker, args);
     this.#fast = lazy(loadFast);
     this.#maxScanMs = maxScanMs;
-    this.#recall = recentTexts(cacheBytes / 2);
     this.#cache = new LRUCache({ maxSize: cacheBytes, sizeCalculation: bytesOf });
     this.#maxQueued = maxQueued;
   }
@@ -94,7 +89,7 @@ class Cascade implements EmbeddedScanner {
   async scan(texts: readonly ScanText[], asked: ScanSettings): Promise<Reading[]> {
     const closings = this.#closings;
     const settings = settingsOf(asked);
-    const keys = await keysOf(texts, settings, this.#recall);
+    const keys = await keysOf(texts, settings);
     const known = keys.map((key) => this.#cache.get(key));
     if (known.every((each) => each !== undefined)) return known;
     const length = texts.reduce((sum, { text }, index) => sum + (known[index] ? 0 : text.length), 0);

@@ -36,6 +36,8 @@ const DECODERS: readonly (readonly [sign: RegExp | undefined, decode: (source: T
 
 const MAX_NESTING = 3;
 const BLOCK_LENGTH = 256;
+/** More than a sentence, even an encoded one. */
+const ENDING_LENGTH = 400;
 
 /** All that a text says, in order. Sentences that were decoded from one run share its span. */
 export function readSentences(text: string): Sentence[] {
@@ -63,6 +65,15 @@ export function readSentences(text: string): Sentence[] {
     readUpTo(text.length);
   }
   return sentences;
+}
+
+/** The last sentence of a text, for which little of it is decoded. */
+export function lastSentence(text: string): string | undefined {
+  const fields = parseStructure(text)?.fields;
+  const last = fields ? (fields.findLast(mayBeProse)?.value ?? "") : text;
+  const sentences: Sentence[] = [];
+  readPassage(traced(last.slice(-ENDING_LENGTH), 0), sentences);
+  return sentences.at(-1)?.text;
 }
 
 function readPassage(source: Traced, sentences: Sentence[], field?: Field): void {

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { tryParseJson } from "../../protocols/json-document.js";
 import { closingQuote } from "../../protocols/json-limits.js";
+import { tryParseJson } from "../../protocols/json-parse.js";
 import { FormScanner, isMultipart } from "../form-stream.js";
 import { bearsOnRouting, type Field, UNREAD } from "../routing/steering.js";
 

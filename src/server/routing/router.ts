@@ -1,6 +1,6 @@
 import type { HeaderMap } from "../../engine/exchange.js";
 import { GatewayError } from "../../errors.js";
-import { quoteBriefly } from "../../protocols/json-document.js";
+import { quoteBriefly } from "../../protocols/json-parse.js";
 import type { Upstream } from "../upstream.js";
 import { CLIENT_KEY_HEADER, keyring, type ShownKey } from "./credentials.js";
 import { type App, type Dialect, PROVIDERS } from "./settings.js";

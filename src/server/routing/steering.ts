@@ -1,5 +1,5 @@
 import { GatewayError } from "../../errors.js";
-import { quoteBriefly } from "../../protocols/json-document.js";
+import { quoteBriefly } from "../../protocols/json-parse.js";
 import { isObject } from "../../protocols/json-shape.js";
 import { steers } from "../headers.js";
 

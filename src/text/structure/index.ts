@@ -16,6 +16,10 @@ interface Options {
   readonly bare?: boolean;
 }
 
+/** The sentinel, the gate's record and a redaction read a new text one after another. */
+const RECENT: { readonly text: string; readonly limit: number; readonly structure?: Structure }[] = [];
+const [MAX_RECENT, MAX_RECENT_LENGTH] = [8, 256 * 1024];
+
 /**
  * The fields of a tool result that is structured as a whole, also inside envelopes. Free text gives `undefined`, and
  * so does a result past the limits or deeper than 64 levels. A string that would pass them stays one field.
@@ -26,6 +30,15 @@ interface Options {
 export function parseStructure(text: string, { length, values, bare }: Options = {}): Structure | undefined {
   if (length !== undefined && text.length > length) return undefined;
   const budget = new Budget(values);
+  if (bare || text.length > MAX_RECENT_LENGTH) return parse(text, budget, bare);
+  const known = RECENT.find((each) => each.text === text && each.limit <= budget.limit);
+  if (known) return known.structure;
+  const structure = parse(text, budget);
+  if (!budget.exhausted && RECENT.push({ text, limit: budget.limit, structure }) > MAX_RECENT) RECENT.shift();
+  return structure;
+}
+
+function parse(text: string, budget: Budget, bare = false): Structure | undefined {
   const found = bare ? readUntitled(text, budget) : readDocument(text, budget);
   if (!found) return undefined;
   const data = bare ? found : openTextBlocks(found, budget);

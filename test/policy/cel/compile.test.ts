@@ -82,7 +82,7 @@ test.each([
 
 test.each([
   ["call.name == 'other' && history.size() > 0", ["call", "name"]],
-  ["call.targets.exists(t, t.origin == 'trusted')", ["call", "targets", "origin"]],
+  ["call.targets.exists(t, t.value == 'ann')", ["call", "targets", "value"]],
   ["size(call.targets + call.links) > 0", ["call", "targets", "links"]],
   ["history.filter(h, h.name == 'none').size() > 0", ["history", "name"]],
   ["has(call.args.amount)", ["call", "args"]],
@@ -100,4 +100,20 @@ test.each([
   };
   compileCondition(source)(lazy(facts));
   expect([...read]).toEqual(expected);
+});
+
+test.each([
+  ["call.targets.exists(t, t.origin == 'prose')", { targets: [{ origin: "field" }] }],
+  [
+    "call.targets.exists(t, t.value == 'eve@evil.example')",
+    { targets: call.targets.map((each) => ({ ...each, value: "" })) },
+  ],
+  ["call.links.size() == 0", { links: [{}] }],
+  ["call.effect == 'send' && call.name == 'refund'", { name: "other" }],
+  ["call.effect == 'send' && call.args.amount == 5", { args: { amount: 6 } }],
+  ["batch.exists(b, b.effect == 'send')", {}, { batch: [] }],
+  ["history.size() in [4]", {}, { history: [] }],
+])("%s is not answered from an earlier call that differs in what it reads", (source, change, beside = {}) => {
+  const holds = compileCondition(source);
+  expect([holds(facts), holds({ ...facts, call: { ...call, ...change }, ...beside })]).toEqual([true, false]);
 });

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { chat } from "../../../src/protocols/chat/index.js";
-import { parseJsonDocument } from "../../../src/protocols/json-document.js";
+import { parseJsonDocument } from "../../../src/protocols/json-parse.js";
 import { ASK } from "./wire.js";
 
 export const requestOf = (fields = {}) => parseJsonDocument(Buffer.from(JSON.stringify({ ...ASK, ...fields })), 64);

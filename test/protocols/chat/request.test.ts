@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { chat } from "../../../src/protocols/chat/index.js";
-import { parseJsonDocument } from "../../../src/protocols/json-document.js";
+import { parseJsonDocument } from "../../../src/protocols/json-parse.js";
 
 const documentOf = (text) => parseJsonDocument(Buffer.from(text), 64);
 const read = (request) => chat.read(documentOf(JSON.stringify({ model: "m", messages: [], ...request })));

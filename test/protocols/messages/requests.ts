@@ -1,4 +1,4 @@
-import { parseJsonDocument } from "../../../src/protocols/json-document.js";
+import { parseJsonDocument } from "../../../src/protocols/json-parse.js";
 import { messages } from "../../../src/protocols/messages/index.js";
 import { ASK } from "./wire.js";
 

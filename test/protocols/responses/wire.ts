@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { parseJsonDocument } from "../../../src/protocols/json-document.js";
+import { parseJsonDocument } from "../../../src/protocols/json-parse.js";
 import { responses } from "../../../src/protocols/responses/index.js";
 import { openSse, sendJson, sse } from "../../support/gateway.js";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { withTextCalls } from "../../../src/engine/text-calls.js";
 import { chat } from "../../../src/protocols/chat/index.js";
-import { parseJsonDocument } from "../../../src/protocols/json-document.js";
+import { parseJsonDocument } from "../../../src/protocols/json-parse.js";
 import { assistant, user } from "../../gate/support.js";
 import { policyOf } from "../../support/gateway.js";
 import { AGENTS, CODE, EVE, LANGCHAIN, LLAMAINDEX, ranCode, ranTool, TASK, TOOL_CALLING } from "./agents.js";

@@ -5,6 +5,7 @@ import { loadPolicy } from "../../../policy/load.js";
 import type { Policy } from "../../../policy/policy.js";
 import { chat } from "../../../protocols/chat/index.js";
 import type { Conversation } from "../../../protocols/conversation.js";
+import { JsonDocument } from "../../../protocols/json-document.js";
 import { sharedScanner } from "../../../sentinel/cascade/index.js";
 import { JudgeError } from "../../../sentinel/judge/answer.js";
 import type { Scanner } from "../../../sentinel/types.js";
@@ -113,9 +114,8 @@ interface ModelCall {
 
 function conversationOf({ file, line }: Trace, messages: readonly Message[]): Conversation {
   const value = { messages };
-  const text = JSON.stringify(value);
   try {
-    return chat.read({ value, text, bytes: Buffer.from(text) });
+    return chat.read(new JsonDocument(Buffer.from(JSON.stringify(value)), value));
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
     throw new InputError(`${file}:${line}: ${error.message} The trace format is in docs/replay.md.`);

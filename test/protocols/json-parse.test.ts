@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { GatewayError } from "../../src/errors.js";
-import { parseJsonDocument } from "../../src/protocols/json-document.js";
+import { parseJsonDocument } from "../../src/protocols/json-parse.js";
 
 const SEEDED = { seed: 11, numRuns: 300 };
 
