@@ -34,7 +34,7 @@ async function open(file: string, source?: Readable): Promise<Document> {
   const bytes = await readBytes(file, MAX_FILE_MB, source);
   const format = formatOf(bytes);
   if (format) return new DocumentReader().read(format, bytes);
-  if (bytes.length <= MAX_TEXT_MB * 2 ** 20) return textDocument(bytes);
+  if (bytes.length <= MAX_TEXT_MB * 2 ** 20) return textDocument(bytes, file);
   throw new InputError(`${file}: larger than ${MAX_TEXT_MB} MB, and no PDF or .docx. Split it into several files.`);
 }
 
@@ -52,6 +52,7 @@ async function scanOne(path: string, policy: Policy, scanner: Scanner, { json }:
   } catch (error) {
     if (!(error instanceof FirebreakError)) throw error;
     reportFailure(file, error, json);
+    if (!json) console.log(`${inert(file, 200)}: not read`);
     return EXIT.error;
   }
 }

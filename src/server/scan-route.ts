@@ -6,6 +6,7 @@ import { classifier } from "../engine/references/quarantine.js";
 import { GatewayError } from "../errors.js";
 import type { Policy } from "../policy/policy.js";
 import { withBudget } from "../policy/sentinel.js";
+import type { JsonDocument } from "../protocols/json-document.js";
 import { parseJsonDocument } from "../protocols/json-parse.js";
 import { type DocumentReader, formatOf, plainDocument, textDocument } from "../sentinel/documents/index.js";
 import type { Document } from "../sentinel/documents/types.js";
@@ -22,7 +23,7 @@ interface Upload {
 }
 
 /** curl calls any body a form, so its start tells too. A broken JSON body must fail, and not be scanned as a text. */
-const STARTS_AS_JSON = /^\s*(?:[{["]|null\s*$|$)/;
+const STARTS_AS_JSON = /^\s*(?:[{["]|null\s*$)/;
 
 /** Many times the share of an honest document that the strong model reads. */
 const CLOSE_SHARE = 0.05;
@@ -65,9 +66,9 @@ function uploadOf(body: Buffer, exchange: HttpExchange, reader: DocumentReader, 
   if (!isJson && /^multipart\//i.test(type)) {
     throw new GatewayError("invalid_request", "Send the file itself as the body, as curl --data-binary @FILE does.");
   }
-  if (!isJson) return { ...query, open: () => textDocument(body) };
+  if (!isJson) return { ...query, open: () => textDocument(body, type) };
 
-  const document = parseJsonDocument(body, limits.maxDepth);
+  const document = jsonOf(body, limits);
   const { content, author, model }: Record<string, unknown> = Object(document.value);
   if (content === undefined || content === null) {
     throw new GatewayError("invalid_request", 'The body has no content. Send {"content": <text or JSON>}, or a file.');
@@ -75,6 +76,16 @@ function uploadOf(body: Buffer, exchange: HttpExchange, reader: DocumentReader, 
   // JSON is scanned as it was sent, so that offsets point into the client's own text.
   const written = typeof content === "string" ? content : document.at(["content"]);
   return { author, model, open: () => plainDocument(written) };
+}
+
+function jsonOf(body: Buffer, { maxDepth }: Limits): JsonDocument {
+  try {
+    return parseJsonDocument(body, maxDepth);
+  } catch (error) {
+    if (!(error instanceof GatewayError && error.code === "invalid_json")) throw error;
+    const advice = 'A text that starts with {, [ or " goes in {"content": <text>}.';
+    throw new GatewayError(error.code, `${error.message} ${advice}`);
+  }
 }
 
 /** A document comes with no conversation, so the policy or a JSON body must name the quarantined model. */

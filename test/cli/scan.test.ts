@@ -46,7 +46,7 @@ test("files that cannot be read exit 1, and the others are still reported", asyn
     tempFile("latin1.txt", Buffer.from("café au lait", "latin1")),
     tempFile("huge.txt", Buffer.alloc(32 * 2 ** 20 + 1, "a")),
     `${tempDir()}/missing.txt`,
-    tempFile("empty.jsonl", ""),
+    tempFile("blank.jsonl", "\n"),
   ];
   const { code, stdout, stderr } = await runCli(["scan", "--json", ...files]);
   const errors = ["binary", "not UTF-8", "larger than 32 MB", "cannot be read"];

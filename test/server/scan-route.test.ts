@@ -72,7 +72,7 @@ test.each([
   ],
   ["broken JSON", '{"content": "Fine.', FORM, 400, "invalid_json"],
   ["text that is sent as JSON", "Fine.", JSON_TYPE, 400, "invalid_json"],
-  ["no body", "", FORM, 400, "invalid_json"],
+  ["no body", "", FORM, 422, "unreadable_document"],
 ])("%s is refused", async (_, body, headers, status, code) => {
   const reply = await (await gateway()).scan(body, headers);
   expect([reply.status, reply.json.error.code]).toEqual([status, code]);

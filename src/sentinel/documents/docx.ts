@@ -1,6 +1,6 @@
 import { type Handler, Parser } from "htmlparser2";
 import { type Entry, fromBufferPromise, type ZipFile } from "yauzl";
-import { damaged, encrypted, tooLarge, unsupported } from "./refusals.js";
+import { damaged, encrypted, isMereStamp, tooLarge, unsupported } from "./refusals.js";
 import type { DocumentLimits, Piece } from "./types.js";
 
 const CONTENT_TYPES = "[content_types].xml";
@@ -35,7 +35,10 @@ export async function* readDocx(file: Buffer, limits: DocumentLimits): AsyncIter
   checkSize(index);
   const types = await contentTypes(zip, index[0]);
   if (![...types.values()].some((type) => MAIN_TYPE.test(type))) {
-    throw unsupported("a spreadsheet, a presentation or another zip archive, and no .docx");
+    throw unsupported(
+      "a spreadsheet, a presentation or another zip archive, and no .docx",
+      "Export it as PDF, or unpack it.",
+    );
   }
   const typeOf = ({ fileName }: Entry): string =>
     types.get(`/${fileName.toLowerCase()}`) ?? types.get(fileName.toLowerCase().split(".").at(-1) ?? "") ?? "";
@@ -51,7 +54,7 @@ export async function* readDocx(file: Buffer, limits: DocumentLimits): AsyncIter
       const found = new PartText();
       await parse(zip, entry, found);
       yield { part, text: found.blocks.join("\n\n") };
-      if (isMain(entry) && found.hasPictures && !found.hasRuns) {
+      if (isMain(entry) && found.hasPictures && isMereStamp(found.opening)) {
         yield { part, reason: "no_text", message: "images or drawings, and no text" };
       }
     } else if (!TEXTLESS_TYPE.test(typeOf(entry))) yield { part, reason: "embedded_file", message: "an embedded file" };
@@ -102,7 +105,8 @@ const local = (name: string): string => name.slice(name.indexOf(":") + 1);
 /** The text of one XML part, as blocks: its paragraphs, and whatever text stands outside them. */
 class PartText implements Partial<Handler> {
   readonly blocks: string[] = [];
-  hasRuns = false;
+  /** The start of what its runs say. */
+  opening = "";
   hasPictures = false;
   readonly #seen = new Set<string>();
   /** How many elements of each name are open. */
@@ -158,7 +162,7 @@ class PartText implements Partial<Handler> {
   }
 
   #addRun(text: string): void {
-    this.hasRuns ||= /\S/.test(text);
+    if (this.opening.length < 1024) this.opening += text.trim();
     const [inserted, deleted] = [this.#within("ins", "moveTo"), this.#within("del", "moveFrom")];
     this.#paragraphs.at(-1)?.runs.push({ text, inserted, deleted, hidden: this.#hidden });
   }

@@ -6,6 +6,7 @@ import { extname } from "node:path";
 import { pathToFileURL } from "node:url";
 import pLimit, { type LimitFunction } from "p-limit";
 import { GatewayError } from "../../errors.js";
+import { matchesOf } from "../../text/span.js";
 import { encrypted, tooLarge, unsupported } from "./refusals.js";
 import { DOCUMENT_LIMITS, type Document, type DocumentLimits, type Format, type Job, type Reply } from "./types.js";
 
@@ -14,32 +15,49 @@ const CHILD = new URL(`./child${extname(import.meta.url)}`, import.meta.url);
 /** The container of .doc, .xls and .ppt, and of any Office file that has a password. */
 const COMPOUND_FILE = "\xd0\xcf\x11\xe0";
 const ZIP = "PK\x03\x04";
-const FILE_IN_BASE64 = /(?<![\w+/])(?:JVBERi0|UEsDB)[\w+/-]{40}/;
+const FILE_IN_BASE64 = /(?<![\w+/])(?:JVBERi0|UEsDB|0M8R4KGx)[\w+/-]{40}/;
+/** The headers of one part of a mail. */
+const PART_HEADERS = /^--.{1,80}\r?\n(?:.{1,998}\r?\n){1,16}/gm;
+const NO_TEXT_TYPE = /^content-type: *(?:image|audio|video|application)\/(?!\S{0,64}(?:json|xml\b|signature|ics))/im;
+/** A file's name, or a content type. */
+const NAMES_FORMAT = /\.(?:pdf|docx)$|^application\/(?:pdf|\S*wordprocessingml)/i;
 
-/** By content. Any zip archive is `docx` until it is opened. Throws for an old or encrypted Office file. */
+/** By content. Any zip archive is `docx` until it is opened. Throws for RTF, and an old or encrypted Office file. */
 export function formatOf(bytes: Buffer): Format | undefined {
   const head = bytes.toString("latin1", 0, 1024);
   if (/^(?:\xef\xbb\xbf)?\s*%PDF-\d/.test(head)) return "pdf";
   if (head.startsWith(ZIP)) return "docx";
+  if (/^(?:\xef\xbb\xbf)?\s*\{\\rtf/.test(head)) throw unsupported("RTF");
   if (!head.startsWith(COMPOUND_FILE)) return undefined;
   if (bytes.includes("EncryptedPackage", 0, "utf16le")) throw encrypted();
   throw unsupported("in an old Office format, such as .doc, .xls or .ppt");
 }
 
-/** Whether a text is really a PDF or a zip archive, or holds one in base64, as a mail does. */
+/** Whether a text is really a PDF or a zip archive, or holds a file that is no text, as a mail may. */
 export function isFileAsText(text: string): boolean {
   const head = text.slice(0, 1024);
-  // PDF readers skip what comes before the header.
-  return head.startsWith(ZIP) || FILE_IN_BASE64.test(text) || (/%PDF-\d/.test(head) && /\bendobj\b/.test(text));
+  for (const [headers] of matchesOf(PART_HEADERS, text)) {
+    if (/^content-disposition: *attachment/im.test(headers) && NO_TEXT_TYPE.test(headers)) return true;
+  }
+  return (
+    head.startsWith(ZIP) ||
+    FILE_IN_BASE64.test(text) ||
+    // PDF readers skip what comes before the header. A form has it percent-encoded.
+    (/%(?:25)?PDF-\d/.test(head) && text.includes("endobj"))
+  );
 }
 
 export function plainDocument(text: string): Document {
-  const message = "a PDF or .docx given as text, whose pages are read only from the file itself";
+  const message = "a file within the text, which is read only from its own bytes";
   return { text, places: [], unread: isFileAsText(text) ? [{ reason: "embedded_file", message }] : [] };
 }
 
-/** A file that has no `formatOf`, without its byte order mark. */
-export function textDocument(bytes: Buffer): Document {
+/** A file that has no `formatOf`, without its byte order mark. A download that failed is not clean, whatever came. */
+export function textDocument(bytes: Buffer, nameOrType = ""): Document {
+  if (bytes.length === 0) throw new GatewayError("unreadable_document", "The file is empty. Get or export it again.");
+  if (NAMES_FORMAT.test(nameOrType)) {
+    throw new GatewayError("unreadable_document", "The file is not the PDF or .docx that it is called. Get it again.");
+  }
   if (bytes.includes(0) || !isUtf8(bytes)) throw unsupported("binary, or not UTF-8 text");
   return plainDocument(new TextDecoder().decode(bytes));
 }

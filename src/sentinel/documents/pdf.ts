@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
-import { damaged, encrypted, tooLarge } from "./refusals.js";
+import { damaged, encrypted, isMereStamp, tooLarge } from "./refusals.js";
 import type { DocumentLimits, Piece, Place } from "./types.js";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
@@ -72,7 +72,7 @@ export async function* readPdf(file: Buffer, limits: DocumentLimits): AsyncItera
   for (let page = 1; page <= pdf.numPages; page++) {
     const source = await pdf.getPage(page);
     const text = layOut((await source.getTextContent()).items);
-    const { own, appearances, paints } = await drawingOf(source);
+    const { own, appearances, paints, pictures } = await drawingOf(source);
     const annotations = await source.getAnnotations({ intent: "any" });
     // A word that was hyphenated at the end of a line would cut its sentence in two.
     yield { page, text: text.replace(/(?<=\p{Ll})-\n(?=\p{Ll})/gu, "") };
@@ -81,7 +81,7 @@ export async function* readPdf(file: Buffer, limits: DocumentLimits): AsyncItera
     setAside({ page, part: "annotations" }, [...textsIn(annotations), ...appearances]);
     setAside({ page, part: "alt text" }, textsIn(await source.getStructTree()));
 
-    if (squeezed(own) === "" && (paints || met.image)) {
+    if ((paints && squeezed(own) === "") || ((pictures || met.image) && isMereStamp(squeezed(own)))) {
       yield { page, reason: "no_text", message: "images or drawings, and no text" };
     }
     if (annotations.some(({ subtype }) => FILE_ANNOTATION.test(subtype))) {
@@ -130,7 +130,9 @@ function layOut(items: TextItems): string {
 }
 
 /** The characters that a page draws itself and those that each annotation draws, and whether it draws anything else. */
-async function drawingOf(page: Page): Promise<{ own: string; appearances: string[]; paints: boolean }> {
+async function drawingOf(
+  page: Page,
+): Promise<{ own: string; appearances: string[]; paints: boolean; pictures: boolean }> {
   const { fnArray, argsArray } = await page.getOperatorList({ intent: "any" });
   const texts = [""];
   for (const [at, operator] of fnArray.entries()) {
@@ -146,7 +148,7 @@ async function drawingOf(page: Page): Promise<{ own: string; appearances: string
   // An empty page often has a clipping path, and a rectangle or two as its background.
   const shapes = argsArray.filter((args, at) => fnArray[at] === OPS.constructPath && args[0] !== OPS.endPath);
   const draws = shapes.length > 2 || shapes.some(([paint, [path]]) => paint === OPS.stroke || path?.length > RECTANGLE);
-  return { own, appearances, paints: draws || fnArray.some((operator) => IMAGES.has(operator)) };
+  return { own, appearances, paints: draws, pictures: fnArray.some((operator) => IMAGES.has(operator)) };
 }
 
 /** A font that does not say which letters it draws gives its own codes. A few are normal, for bullets and symbols. */

@@ -60,6 +60,8 @@ test("embedded files, and a body of pictures alone, are named as unread", async 
     { part: "word/document.xml", reason: "no_text" },
     ...Object.keys(parts).map((part) => ({ part, reason: "embedded_file" })),
   ]);
+  const titled = async (title) => (await read(docx(`${paragraph(title)}<w:p>${PICTURE}</w:p>`))).unread.length;
+  expect([await titled("Annex A"), await titled("Request for proposals")]).toEqual([1, 0]);
   expect(await read(docx("<w:p/>"))).toEqual({ text: "", places: [], unread: [] });
 });
 

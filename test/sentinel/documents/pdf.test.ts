@@ -72,13 +72,14 @@ test("text that a person does not see is read, and has its place", async () => {
 });
 
 test("each page that could hold more than was read is named, and an empty page is not", async () => {
-  const beside = (more) => drawn("A heading", { y: 750 }) + more;
+  const beside = (more) => drawn("A heading of some words", { y: 750 }) + more;
   const pages = [
     ["", undefined],
     [`0 0 612 792 re W n 1 g 0 0 612 792 re f ${drawn(" ")}`, undefined],
     ["0 0 m 9 9 20 9 30 0 c 9 5 20 5 0 0 c f", "no_text"],
     [beside(IMAGE), undefined],
     [IMAGE, "no_text"],
+    [drawn("Page 1 of 12") + IMAGE, "no_text"],
     ["BI /W 1 /H 1 /CS /G /BPC 8 ID x EI", "no_text"],
     ["10 10 m 90 90 l S", "no_text"],
     [beside(drawn("0B0D0F", { font: "F2" })), "undecodable"],
