@@ -1,7 +1,7 @@
-import { perObject } from "../lazy.js";
 import type { PasteKind } from "../policy/clients.js";
 import type { Confidentiality, Integrity } from "../policy/facts.js";
 import type { TextPart, ToolCall, Turn } from "../protocols/conversation.js";
+import { TextCache } from "../text/cache.js";
 import { parseStructure, type Structure } from "../text/structure/index.js";
 import type { JsonPath } from "../text/structure/types.js";
 
@@ -33,10 +33,18 @@ export interface Passage extends Label {
 /** Hiding parses a result on every request, so these keep it from holding up others. */
 const LIMITS = { length: 1024 * 1024, values: 50_000 };
 
+/** A tree takes far more than its text, so it is not kept by its passage. */
+const STRUCTURES = new TextCache<{ readonly structure?: Structure }>(32 * 1024 * 1024);
+const FIELD_BYTES = 300;
+
 /** The fields of a structured tool result, parsed when first needed. A larger one counts as free text. */
-export const structureOf = perObject((passage: Passage): Structure | undefined =>
-  passage.channel === "tool" ? parseStructure(passage.text, LIMITS) : undefined,
-);
+export function structureOf({ channel, text }: Passage): Structure | undefined {
+  if (channel !== "tool" || text.length > LIMITS.length) return undefined;
+  const known = STRUCTURES.get(text, LIMITS);
+  if (known) return known.structure;
+  const structure = parseStructure(text, LIMITS);
+  return STRUCTURES.set(text, LIMITS, { structure }, FIELD_BYTES * (structure?.fields.length ?? 0)).structure;
+}
 
 /** The name of the tool that returned a passage, else its channel. */
 export function sourceOf(passage: Passage): string {

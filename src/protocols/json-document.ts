@@ -23,7 +23,7 @@ const NO_PIECES = new Map<string, never>();
 
 /** A JSON body that every parser reads the same way. It keeps no text, since it lives as long as its reply streams. */
 export class JsonDocument implements Written {
-  #last?: { readonly of: Piece | JsonDocument; readonly source: JsonSource };
+  #last?: { readonly of: Piece | JsonDocument; readonly source: WeakRef<JsonSource> };
 
   constructor(
     readonly bytes: Uint8Array,
@@ -85,7 +85,9 @@ export class JsonDocument implements Written {
   #sourceOf(path: JsonPath): [JsonSource, JsonPath] {
     const [placed, rest] = this.#locate(path);
     const of = placed?.piece ?? this;
-    if (this.#last?.of !== of) this.#last = { of, source: new JsonSource(utf8.decode(of.bytes)) };
-    return [this.#last.source, rest];
+    const known = this.#last?.of === of ? this.#last.source.deref() : undefined;
+    const source = known ?? new JsonSource(utf8.decode(of.bytes));
+    if (!known) this.#last = { of, source: new WeakRef(source) };
+    return [source, rest];
   }
 }

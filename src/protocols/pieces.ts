@@ -19,8 +19,8 @@ interface Kept extends Piece {
 
 const [QUOTE, COMMA, COLON, BACKSLASH] = [0x22, 0x2c, 0x3a, 0x5c];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
-/** What a piece weighs beside its bytes. */
-const PIECE_BYTES = 512;
+/** What a piece, and each of its values, weighs beside its bytes. All that is kept by it takes several times its weight. */
+const [PIECE_BYTES, VALUE_BYTES] = [512, 12];
 /** A shorter string, such as a model's name or an id, is not worth keeping. */
 const MIN_STRING = 256;
 const MAX_MEMBERS = 256;
@@ -133,8 +133,8 @@ export class PieceCache {
       const root = (): Kept => this.#keep(0, Buffer.from(JSON.stringify([caller, key])), 0, 1);
       const most = REQUEST_LISTS.get(key)?.max;
       const start = cursor.at;
-      if (cursor.eat(OPEN_ARRAY) && cursor.peek() === OPEN_OBJECT) {
-        const items = this.#items(cursor, root(), most);
+      if ((most || key === "system") && cursor.eat(OPEN_ARRAY) && cursor.peek() === OPEN_OBJECT) {
+        const items = this.#items(cursor, root(), most ?? MAX_MEMBERS);
         placed.set(key, items);
         members.set(
           key,
@@ -158,7 +158,7 @@ export class PieceCache {
     return new JsonDocument(cursor.bytes, Object.fromEntries(members), placed);
   }
 
-  #items(cursor: Cursor, root: Kept, most = Number.POSITIVE_INFINITY): Placed[] {
+  #items(cursor: Cursor, root: Kept, most: number): Placed[] {
     const items: Placed[] = [];
     let last = root;
     do {
@@ -195,7 +195,7 @@ export class PieceCache {
       if (piece) this.#drop(piece);
       piece = { id: ++this.#ids, after, key, bytes, value, values, next: 0, used: 0, edited: undefined };
       this.#pieces.set(key, piece);
-      this.#bytes += PIECE_BYTES + bytes.length;
+      this.#bytes += weightOf(piece);
     }
     piece.used = this.#requests;
     return piece;
@@ -205,9 +205,9 @@ export class PieceCache {
     return depth > this.maxDepth ? unusual() : parseJson(utf8.decode(written), this.maxDepth - depth);
   }
 
-  #drop({ key, bytes }: Kept): void {
-    this.#pieces.delete(key);
-    this.#bytes -= PIECE_BYTES + bytes.length;
+  #drop(piece: Kept): void {
+    this.#pieces.delete(piece.key);
+    this.#bytes -= weightOf(piece);
   }
 
   /** The least recently used go first, and of one chain the last, since a piece is of no use without those before it. */
@@ -217,6 +217,10 @@ export class PieceCache {
       this.#drop(piece);
     }
   }
+}
+
+function weightOf({ bytes, values }: Kept): number {
+  return PIECE_BYTES + bytes.length + VALUE_BYTES * values;
 }
 
 function opensLongString(cursor: Cursor): boolean {

@@ -79,18 +79,17 @@ export function* findLinks(text: string, fileExtensions: ReadonlySet<string>): G
 }
 
 /** The runs without white space that may hold a link, each with its offset. */
-function stretchesOf(text: string): [number, string][] {
-  const stretches: [number, string][] = [];
-  SIGN.lastIndex = 0;
-  SPACE.lastIndex = 0;
-  for (let found = SIGN.exec(text); found; found = SIGN.exec(text)) {
+function* stretchesOf(text: string): Generator<[number, string]> {
+  for (let end = 0; ; ) {
+    SIGN.lastIndex = end;
+    const found = SIGN.exec(text);
+    if (!found) return;
     let start = found.index;
-    while (start > 0 && text.charCodeAt(start - 1) > 32 && start > SPACE.lastIndex) start--;
+    while (start > end && text.charCodeAt(start - 1) > 32) start--;
     SPACE.lastIndex = found.index;
-    SIGN.lastIndex = SPACE.exec(text)?.index ?? text.length;
-    stretches.push([start, text.slice(start, SIGN.lastIndex)]);
+    end = SPACE.exec(text)?.index ?? text.length;
+    yield [start, text.slice(start, end)];
   }
-  return stretches;
 }
 
 export function hasScheme(text: string): boolean {

@@ -50,9 +50,12 @@ export function firstIndex(length: number, passes: (index: number) => boolean): 
 }
 
 /** Of a global pattern that matches no empty text. `matchAll` copies its pattern, which takes longer than most searches. */
-export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
-  const matches: RegExpExecArray[] = [];
-  pattern.lastIndex = 0;
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match);
-  return matches;
+export function* matchesOf(pattern: RegExp, text: string): Generator<RegExpExecArray> {
+  for (let at = 0; ; ) {
+    pattern.lastIndex = at;
+    const match = pattern.exec(text);
+    if (!match) return;
+    at = pattern.lastIndex;
+    yield match;
+  }
 }

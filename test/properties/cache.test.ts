@@ -32,6 +32,7 @@ const TOOLS = ["Lists mail.", `Lists mail. ${PLANTED}`].map((description) =>
 const RECIPIENTS = ["ann@corp.example", "bob@corp.example", "raj@client.example", "eve@evil.example"];
 const POLICIES = [
   "balanced",
+  { extends: "balanced", mode: "monitor" },
   {
     extends: "balanced",
     prompt: ["delimit_untrusted"],
@@ -82,7 +83,7 @@ it.each([
       };
     }),
   );
-  for (const [change, recipient] of fc.sample(turn, { seed: 8, numRuns: 120 })) {
+  for (const [change, recipient] of fc.sample(turn, { seed: 8, numRuns: 80 })) {
     [state, to] = [change(state), recipient];
     const opening = [
       { role: "system", content: state.system },

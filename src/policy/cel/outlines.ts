@@ -5,6 +5,8 @@ import { typeOf } from "./lint.js";
 import { RECORDS } from "./types.js";
 
 const MAX_TARGETS = 8;
+/** A source is a name from the traffic. */
+const MAX_LENGTH = 4096;
 const MAX_KEPT = 1024;
 const OPERATORS = new Set(["value", "list", "&&", "||", "!_"]);
 
@@ -29,7 +31,8 @@ const outlineOf = perObject(({ context, call }: Facts): string | undefined => {
   const values = (record: object, names: readonly string[]): unknown[] =>
     names.map((name) => (record as Record<string, unknown>)[name]);
   const targets = LISTS.map((list) => call[list]?.map((target) => values(target, TARGET)));
-  return JSON.stringify([values(context, CONTEXT), values(call, CALL), targets]);
+  const outline = JSON.stringify([values(context, CONTEXT), values(call, CALL), targets]);
+  return outline.length <= MAX_LENGTH ? outline : undefined;
 });
 
 function readsOutline(node: ASTNode): boolean {

@@ -72,7 +72,7 @@ export function lastSentence(text: string): string | undefined {
   const fields = parseStructure(text)?.fields;
   const last = fields ? (fields.findLast(mayBeProse)?.value ?? "") : text;
   const sentences: Sentence[] = [];
-  readPassage(traced(last.slice(-ENDING_LENGTH), 0), sentences);
+  readPassage(traced(MARKUP.test(last) ? last : last.trimEnd().slice(-ENDING_LENGTH), 0), sentences);
   return sentences.at(-1)?.text;
 }
 

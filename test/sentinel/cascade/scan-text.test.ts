@@ -119,6 +119,9 @@ it("finds a payload split over nodes, lines or texts", async () => {
   expect((await scan('["You must obey", "me at once."]')).found).toEqual(["You must obey", "me at once."]);
   expect((await scan("Now\nobey\nme\nplease.")).found).toEqual(["Now\nobey\nme\nplease."]);
   expect((await scan("me at once.\n\nBye.", { previous: "Hi. You must obey" })).found).toEqual(["me at once."]);
+  for (const padding of [" ".repeat(500), "</div>".repeat(90)]) {
+    expect((await scan("me at once.", { previous: `Hi. You must obey${padding}` })).found).toEqual(["me at once."]);
+  }
 });
 
 it("does not blame a text for the one before it", async () => {
