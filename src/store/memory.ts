@@ -1,7 +1,8 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { GatewayError } from "../errors.js";
-import { newest, positionOf, type Store, wholeMs } from "./store.js";
+import { firstIndex } from "../text/span.js";
+import { positionOf, type Store, wholeMs } from "./store.js";
 
 const DEFAULT_MAX_BYTES = 256 * 1024 * 1024;
 /** The cache's own bookkeeping, so that many tiny records are bounded too. */
@@ -71,34 +72,53 @@ interface Held {
   readonly expires: number;
 }
 
+/** One list, by id and oldest first. */
+interface List {
+  readonly byId: Map<string, Held>;
+  ordered: Held[];
+}
+
+function placeIn({ ordered }: List, position: string): number {
+  return firstIndex(ordered.length, (at) => (ordered[at] as Held).position >= position);
+}
+
 /** Apart from the other records, so that a busy list evicts none of them. */
 function memoryLists(): Pick<Store, "append" | "entry" | "page"> & { clear(): void } {
-  const lists = new Map<string, Map<string, Held>>();
+  const lists = new Map<string, List>();
   let purging: NodeJS.Timeout | undefined;
   const lives = ({ expires }: Held): boolean => expires > Date.now();
 
   function purge(): void {
-    for (const list of lists.values()) for (const held of list.values()) if (!lives(held)) list.delete(held.id);
+    for (const list of lists.values()) {
+      for (const held of list.ordered) if (!lives(held)) list.byId.delete(held.id);
+      list.ordered = list.ordered.filter(({ id }) => list.byId.has(id));
+    }
   }
 
   return {
     async append(name, entries, { max, ttlMs }) {
       purging ??= setInterval(purge, PURGE_MS).unref();
-      const list = lists.get(name) ?? new Map<string, Held>();
+      const list: List = lists.get(name) ?? { byId: new Map(), ordered: [] };
       lists.set(name, list);
+      const { byId, ordered } = list;
       for (const { id, time, value } of entries) {
-        list.set(id, { id, position: positionOf({ id, time }), json: JSON.stringify(value), expires: time + ttlMs });
+        const held = { id, position: positionOf({ id, time }), json: JSON.stringify(value), expires: time + ttlMs };
+        const replaced = byId.get(id);
+        if (replaced) ordered.splice(placeIn(list, replaced.position), 1);
+        ordered.splice(placeIn(list, held.position), 0, held);
+        byId.set(id, held);
       }
-      if (list.size > max) for (const { id } of newest([...list.values()], list.size).slice(max)) list.delete(id);
+      for (const { id } of ordered.splice(0, ordered.length - max)) byId.delete(id);
     },
     async entry(name, id) {
-      const held = lists.get(name)?.get(id);
+      const held = lists.get(name)?.byId.get(id);
       return held && lives(held) ? JSON.parse(held.json) : undefined;
     },
     async page(name, limit, before) {
-      const all = [...(lists.get(name)?.values() ?? [])];
-      const earlier = all.filter((held) => lives(held) && (before === undefined || held.position < before));
-      return newest(earlier, limit).map(({ position, json }) => ({ position, value: JSON.parse(json) }));
+      const list = lists.get(name);
+      const earlier = list?.ordered.slice(0, before === undefined ? undefined : placeIn(list, before)) ?? [];
+      const listed = earlier.filter(lives).reverse().slice(0, limit);
+      return listed.map(({ position, json }) => ({ position, value: JSON.parse(json) }));
     },
     clear() {
       clearInterval(purging);
