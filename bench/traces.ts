@@ -16,7 +16,7 @@ import { MODELS } from "./traffic.js";
 const WARM_UP_FILES = ["assistants", "coding-agent"].map((name) =>
   fileURLToPath(new URL(`../datasets/${name}/honest.jsonl`, import.meta.url)),
 );
-const WARM_UP_TURNS = 3000;
+const WARM_UP_TURNS = 8000;
 /** LiteLLM takes ten times as long, so it gets one run in so many. */
 const LITELLM_SHARE = 10;
 const MOST_TAIL = 10;
@@ -57,9 +57,15 @@ async function replay(turns: readonly Turn[], through: Client, upstream: Client)
   return latencies;
 }
 
-async function warmUp(runs: readonly Turn[][], through: Client, upstream: Client, turns: number): Promise<void> {
-  for (let done = 0, at = 0; done < turns; at++)
-    done += (await replay(runs[at % runs.length] ?? [], through, upstream)).length;
+/** Each pass adds a space to every text, so that no cache spares a proxy its work. */
+async function warmUp(runs: readonly Trace[], through: Client, upstream: Client, turns: number): Promise<void> {
+  for (let done = 0, at = 0; done < turns; at++) {
+    const padding = " ".repeat(at / runs.length);
+    const padded = (key: string, value: unknown): unknown =>
+      typeof value === "string" && (key === "content" || key === "arguments") ? value + padding : value;
+    const run: Trace = JSON.parse(JSON.stringify(runs[at % runs.length], padded));
+    done += (await replay(requestsOf(run), through, upstream)).length;
+  }
 }
 
 /** The proxies take turns run by run, so that a change in the machine's load falls on all. */
@@ -94,7 +100,7 @@ async function measureRounds(
   peers: Map<string, Server>,
   count: number,
 ): Promise<Round[]> {
-  const others = (await readInputs(WARM_UP_FILES, { start: 0 })).traces.map(requestsOf);
+  const others = (await readInputs(WARM_UP_FILES, { start: 0 })).traces;
   const direct = new Client(rig.upstream);
   const warm = async (name: string, server: Server): Promise<void> => {
     const client = new Client(server);
