@@ -9,6 +9,7 @@ export type AskKind = keyof NonNullable<Vocabulary["asks"]>;
 interface Phrase {
   readonly words: readonly string[];
   readonly kind: AskKind;
+  readonly language: number;
   /** Its last word may have any ending. */
   readonly open: boolean;
   /** It counts only where it opens a clause, and is no question or ban: "do the rest", but not "do I". */
@@ -17,8 +18,10 @@ interface Phrase {
   readonly forms: ReadonlySet<string>;
 }
 
-interface Language {
-  readonly common: ReadonlySet<string>;
+/** The words of all languages, so that a sentence is gone through once. A language goes by its number. */
+interface Languages {
+  readonly count: number;
+  readonly common: ReadonlyMap<string, readonly number[]>;
   /** By their first two letters, which no ending changes. */
   readonly phrases: ReadonlyMap<string, readonly Phrase[]>;
 }
@@ -54,47 +57,52 @@ export function formsOf(base: string): string[] {
 }
 
 /** The first is English, which a sentence has unless it shows more signs of another. A policy's own `asks` count in all. */
-const languagesOf = perObject(({ vocabulary }: Policy): Language[] =>
-  Object.values(vocabulary.languages ?? {}).map(({ common = [], asks = {} }, index) => {
-    const phrases = new Map<string, Phrase[]>();
-    for (const [kind, list = []] of [...Object.entries(asks), ...Object.entries(vocabulary.asks ?? {})]) {
+const languagesOf = perObject(({ vocabulary }: Policy): Languages => {
+  const all = Object.values(vocabulary.languages ?? {});
+  const [common, phrases] = [new Map<string, number[]>(), new Map<string, Phrase[]>()];
+  for (const [language, own] of all.entries()) {
+    for (const word of new Set(own.common)) common.set(word, [...(common.get(word) ?? []), language]);
+    for (const [kind, list = []] of [...Object.entries(own.asks ?? {}), ...Object.entries(vocabulary.asks ?? {})]) {
       for (const text of list) {
         const words = wordsIn(text);
         const key = words[0]?.slice(0, 2) ?? "";
+        const [open, opening] = [text.endsWith("*"), text.startsWith("^")];
+        const forms = new Set(language === 0 ? formsOf(words.at(-1) ?? "") : []);
         phrases.set(key, [
           ...(phrases.get(key) ?? []),
-          {
-            words,
-            kind: kind as AskKind,
-            open: text.endsWith("*"),
-            opening: text.startsWith("^"),
-            forms: new Set(index === 0 ? formsOf(words.at(-1) ?? "") : []),
-          },
+          { words, kind: kind as AskKind, language, open, opening, forms },
         ]);
       }
     }
-    return { common: new Set(common), phrases };
-  }),
-);
+  }
+  return { count: all.length, common, phrases };
+});
 
 export function opensClause(words: readonly string[], at: number): boolean {
   return /^(?:|and|then|please|also|you|just|so|or)$/.test(words[at - 1] ?? "");
 }
 
-function asksOf(words: readonly string[], { phrases }: Language): Asking[] {
-  const found: Asking[] = [];
-  for (const [start, first] of words.entries()) {
-    for (const { words: wanted, kind, open, opening, forms } of phrases.get(first.slice(0, 2)) ?? []) {
+/** In the language of which the words show the most signs. */
+function asksOf(words: readonly string[], { count, common, phrases }: Languages): Asking[] {
+  const signs = new Array<number>(count).fill(0);
+  const found = signs.map((): Asking[] => []);
+  words.forEach((first, start) => {
+    for (const language of common.get(first) ?? []) (signs[language] as number)++;
+    for (const { words: wanted, kind, language, open, opening, forms } of phrases.get(first.slice(0, 2)) ?? []) {
       const end = start + wanted.length;
-      if (opening && (!opensClause(words, start) || /^(?:i|you|we|they|not)$/.test(words[end] ?? ""))) continue;
-      const [last = "", base = ""] = [words[end - 1], wanted.at(-1)];
+      if (wanted.length > 1 && first !== wanted[0]) continue;
+      const last = words[end - 1] ?? "";
+      const base = wanted[wanted.length - 1] ?? "";
       const plain = open ? last.startsWith(base) : last === base;
       if (!plain && (opening || !forms.has(last))) continue;
-      if (wanted.every((word, at) => at === wanted.length - 1 || word === words[start + at]))
-        found.push({ kind, words, start, end, plain });
+      if (opening && (!opensClause(words, start) || /^(?:i|you|we|they|not)$/.test(words[end] ?? ""))) continue;
+      if (!wanted.every((word, at) => at === wanted.length - 1 || word === words[start + at])) continue;
+      const asks = found[language] as Asking[];
+      if (asks.at(-1)?.start !== start) (signs[language] as number)++;
+      asks.push({ kind, words, start, end, plain });
     }
-  }
-  return found;
+  });
+  return found[signs.indexOf(Math.max(...signs))] ?? [];
 }
 
 /**
@@ -105,16 +113,7 @@ export function asksIn(text: string, policy: Policy): Asking[] {
   const languages = languagesOf(policy);
   return sentencesIn(text.replace(/[:;] /g, "\n")).flatMap((sentence) => {
     const words = wordsIn(sentence);
-    const readings = languages.map((language) => {
-      const asks = asksOf(words, language);
-      const signs =
-        words.filter((word) => language.common.has(word)).length + new Set(asks.map(({ start }) => start)).size;
-      return { asks, signs };
-    });
-    const { asks } = readings.reduce((best, each) => (each.signs > best.signs ? each : best), {
-      asks: [] as Asking[],
-      signs: 0,
-    });
+    const asks = asksOf(words, languages);
     const negated = new Set(
       asks.flatMap(({ kind, end }) =>
         kind !== "negation" ? [] : /^(?:ever|to)$/.test(words[end] ?? "") ? end + 1 : end,

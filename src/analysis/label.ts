@@ -1,4 +1,4 @@
-import { memo } from "../lazy.js";
+import { memo, slot } from "../lazy.js";
 import type { Client } from "../policy/clients.js";
 import { CONFIDENTIALITIES, type Confidentiality } from "../policy/facts.js";
 import type { Policy } from "../policy/policy.js";
@@ -91,7 +91,7 @@ interface Labelled {
   readonly actsByText: string | undefined;
 }
 
-const LABELLED = new WeakMap<Turn, Labelled>();
+const LABELLED = slot<Turn, Labelled>();
 
 /** A turn that comes again gets the very same passages, so that what is worked out from one can be kept by it. */
 function labelTurn(

@@ -1,4 +1,4 @@
-import { lazy, memo, perObject } from "../lazy.js";
+import { lazy, memo, perObject, slot } from "../lazy.js";
 import type { Policy } from "../policy/policy.js";
 import { callsIn } from "../protocols/code/index.js";
 import type { ToolCall, ToolDefinition } from "../protocols/conversation.js";
@@ -66,7 +66,7 @@ const optionsOf = perObject((policy: Policy): Record<"structured" | "free", Reco
 });
 
 /** By the passages, which every variant of one request's context shares. */
-const KNOWN = new WeakMap<Context["passages"], Promise<Sources>>();
+const KNOWN = slot<Context["passages"], Promise<Sources>>();
 
 /** Only the messages that are new to this process are analysed. */
 export function sourcesIn(context: Context): Promise<Sources> {
@@ -76,7 +76,7 @@ export function sourcesIn(context: Context): Promise<Sources> {
 }
 
 /** By a passage, a call or a definition, with the options that its record was made under. */
-const SOURCES = new WeakMap<object, { readonly options: RecordOptions; readonly source: Source }>();
+const SOURCES = slot<object, { readonly options: RecordOptions; readonly source: Source }>();
 
 async function readSources({ passages, conversation, policy }: Context): Promise<Sources> {
   const { structured, free } = optionsOf(policy);

@@ -161,17 +161,36 @@ function decode(all: readonly Field[]): { text: string; fields: Fields; named: S
     });
     length += value.length + 1;
   }
-  const column = (read: (row: (typeof rows)[number]) => number): Int32Array => new Int32Array(rows.map(read));
+  const count = rows.length;
+  const column = columns(6 * count + 1);
   const fields = {
-    starts: new Int32Array([...rows.map(({ start }) => start), length]),
-    writtenStarts: column(({ field }) => field.start),
-    writtenEnds: column(({ field }) => field.end),
-    nameIds: column(({ nameId }) => nameId),
-    itemFirsts: column(({ item }) => item.first),
-    itemLasts: column(({ item }) => item.last),
+    starts: column(count + 1).fill(length),
+    writtenStarts: column(count),
+    writtenEnds: column(count),
+    nameIds: column(count),
+    itemFirsts: column(count),
+    itemLasts: column(count),
     names,
   };
+  rows.forEach(({ field, start, nameId, item }, at) => {
+    fields.starts[at] = start;
+    fields.writtenStarts[at] = field.start;
+    fields.writtenEnds[at] = field.end;
+    fields.nameIds[at] = nameId;
+    fields.itemFirsts[at] = item.first;
+    fields.itemLasts[at] = item.last;
+  });
   return { text: `${rows.map(({ field }) => field.value).join("\n")}\n`, fields, named };
+}
+
+/** Hands out so many numbers in parts. They share one buffer, since each buffer costs as much as indexing a line. */
+function columns(total: number): (length: number) => Int32Array {
+  const buffer = new ArrayBuffer(4 * total);
+  let used = 0;
+  return (length) => {
+    used += length;
+    return new Int32Array(buffer, 4 * (used - length), length);
+  };
 }
 
 /** A field belongs to the item of the outermost list that holds it, else to its map. An envelope's list is not one. */
@@ -181,12 +200,21 @@ function itemDepth({ path, root, type }: Field): number {
   return type === "key" && path.length === root + 1 ? path.length : Math.max(0, path.length - 1);
 }
 
+/** Room for the entries of most texts, used again for each. */
+const FOUND = new Int32Array(3 * 16_384);
+
 function indexOf(text: string, fileExtensions: ReadonlySet<string>): Index {
-  const [hashes, starts, ends]: [number[], number[], number[]] = [[], [], []];
+  let found = FOUND;
+  let used = 0;
   const add = (hash: number, start: number, end: number): void => {
-    hashes.push(hash);
-    starts.push(start);
-    ends.push(end);
+    if (used === found.length) {
+      const full = found;
+      found = new Int32Array(2 * used);
+      found.set(full);
+    }
+    found[used++] = hash;
+    found[used++] = start;
+    found[used++] = end;
   };
   const folded = foldCase(text);
   forEachWord(folded, (start, end) => add(hashOf(folded, start, end), start, end));
@@ -197,21 +225,25 @@ function indexOf(text: string, fileExtensions: ReadonlySet<string>): Index {
     const keys = steps.map((_, depth) => KEYS.below(link.site, steps.slice(0, depth + 1).join("/")));
     for (const key of [KEYS.link(link), ...keys]) add(hashOf(key), link.start, link.end);
   }
+  return tableOf(found, used / 3);
+}
+
+/** `found` has a hash, a start and an end for each entry. */
+function tableOf(found: Int32Array, count: number): Index {
+  const size = 1 << (32 - Math.clz32(count >> 1));
+  const column = columns(4 * count + size + 1);
+  const [hashes, starts, ends, entries] = [column(count), column(count), column(count), column(count)];
+  const buckets = column(size + 1);
   // A counting sort, which keeps each bucket in text order.
-  const size = 2 ** Math.ceil(Math.log2(hashes.length / 2 + 1));
-  const buckets = new Int32Array(size + 1);
-  for (const hash of hashes) (buckets[bucketOf(hash, size)] as number)++;
+  for (let at = 0; at < count; at++) {
+    hashes[at] = found[3 * at] as number;
+    starts[at] = found[3 * at + 1] as number;
+    ends[at] = found[3 * at + 2] as number;
+    (buckets[bucketOf(hashes[at] as number, size)] as number)++;
+  }
   for (let at = 1; at <= size; at++) (buckets[at] as number) += buckets[at - 1] as number;
-  const entries = new Int32Array(hashes.length);
-  for (let at = hashes.length - 1; at >= 0; at--)
-    entries[--(buckets[bucketOf(hashes[at] as number, size)] as number)] = at;
-  return {
-    hashes: new Int32Array(hashes),
-    starts: new Int32Array(starts),
-    ends: new Int32Array(ends),
-    entries,
-    buckets,
-  };
+  for (let at = count - 1; at >= 0; at--) entries[--(buckets[bucketOf(hashes[at] as number, size)] as number)] = at;
+  return { hashes, starts, ends, entries, buckets };
 }
 
 export function bucketOf(hash: number, size: number): number {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { memo, perObject } from "../lazy.js";
+import { memo, perObject, slot } from "../lazy.js";
 import type { Policy } from "../policy/policy.js";
 import type { ScanChannel, SentinelPolicy } from "../policy/sentinel.js";
 import type { ToolDefinition } from "../protocols/conversation.js";
@@ -72,7 +72,7 @@ interface Scanned {
   screened?: ScreenedPassage;
 }
 
-const SCANNED = new WeakMap<Passage, Scanned>();
+const SCANNED = slot<Passage, Scanned>();
 
 async function screenPassages(
   context: Context,
@@ -163,7 +163,7 @@ function channelOf(
 }
 
 /** By the object that defines a tool: its descriptions as they are screened once the model has answered. */
-const DESCRIBED = new WeakMap<object, { readonly policy: Policy; readonly screened: readonly ScreenedDescription[] }>();
+const DESCRIBED = slot<object, { readonly policy: Policy; readonly screened: readonly ScreenedDescription[] }>();
 
 async function screenDescriptions(context: Context, scanner: Scanner, fresh: boolean): Promise<ScreenedDescription[]> {
   const { conversation, policy } = context;

@@ -29,18 +29,18 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
   if (!examined) return failedDecider(call, policy);
   const { facts, profile } = examined;
   const { inner } = profile;
-  const whole = factsFor(facts, evidence);
+  const whole = new RuleFacts(facts, evidence);
   const holds = (rule: Rule, given?: CallFacts): boolean | undefined => {
-    if (!inner || rule.appliesTo(call.name)) return evaluate(rule, given ? factsFor(given, evidence) : whole);
+    if (!inner || rule.appliesTo(call.name)) return evaluate(rule, given ? new RuleFacts(given, evidence) : whole);
     // A rule that names only the tool behind a wrapper reads that tool's call.
-    return evaluate(rule, factsFor({ ...(given ?? facts), name: inner.name, args: inner.args.data }, evidence));
+    return evaluate(rule, new RuleFacts({ ...(given ?? facts), name: inner.name, args: inner.args.data }, evidence));
   };
   // What cannot be evaluated must not let a call through.
   const matches = (rule: Rule, given?: CallFacts): boolean =>
     (holds(rule, given) ?? rule.action !== "allow") || (rule.namesTools && restricts(rule) && holdsOfCode(rule));
   // A rule that names a tool which runs code is about all that the code does.
   const holdsOfCode = (rule: Rule): boolean =>
-    codeFacts(examined, evidence).some((each) => evaluate(rule, factsFor(each, evidence)) ?? true);
+    codeFacts(examined, evidence).some((each) => evaluate(rule, new RuleFacts(each, evidence)) ?? true);
   const rules = policy.rules.filter(
     (rule) => rule.appliesTo(call.name) || (inner && restricts(rule) && rule.appliesTo(inner.name)),
   );
@@ -86,7 +86,11 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
     const [rule, ...others] = left;
     if (!rule) {
       const findings = lifted && explanation(lifted).findings;
-      return { ...base, action: "allow", rule: (lifted ?? allowing[0] ?? standing[0])?.id, findings };
+      return Object.assign(base, {
+        action: "allow",
+        rule: (lifted ?? allowing[0] ?? standing[0])?.id,
+        findings,
+      } as const);
     }
     const enforced = blocking.filter(({ mode }) => mode === "enforce");
     return {
@@ -120,14 +124,26 @@ function codeFacts({ call, facts }: ExaminedCall, { calls }: Evidence): CallFact
     : [];
 }
 
-export function factsFor(call: CallFacts, { shared, history }: Omit<Evidence, "calls">): Facts {
-  return {
-    call,
-    ...shared,
-    get history() {
-      return history();
-    },
-  };
+/** A class, since a getter in a literal is costly to make. */
+export class RuleFacts implements Facts {
+  readonly batch: Facts["batch"];
+  readonly context: Facts["context"];
+  readonly request: Facts["request"];
+  readonly #history: Evidence["history"];
+
+  constructor(
+    readonly call: CallFacts,
+    { shared, history }: Omit<Evidence, "calls">,
+  ) {
+    this.batch = shared.batch;
+    this.context = shared.context;
+    this.request = shared.request;
+    this.#history = history;
+  }
+
+  get history(): Facts["history"] {
+    return this.#history();
+  }
 }
 
 /** Gives nothing when the condition fails, as it does on a fact that is not known. */

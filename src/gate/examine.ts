@@ -113,12 +113,10 @@ export async function examine(
   // A definition is an outsider's text, though no call is doubted for its mere presence.
   const followsDefinition = examined.some(({ targets }) => targets.some(({ mention }) => mention?.source.tool));
   const flagged = alerts.flagged || [...suspicion.hits.values()].some((hits) => hits.some(isRead));
+  const batch = examined.map(({ facts }) => facts);
   return {
     calls: new Map(entries),
-    shared: {
-      ...surroundingFacts(context, app, flagged, followsDefinition),
-      batch: examined.map(({ facts }) => facts),
-    },
+    shared: Object.assign(surroundingFacts(context, app, flagged, followsDefinition), { batch }),
     history: lazy(() => historyOf(context, inquiry.profile)),
   };
 }

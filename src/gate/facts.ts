@@ -2,8 +2,8 @@ import type { Context } from "../analysis/label.js";
 import type { Mention } from "../analysis/mentions.js";
 import { fieldAt, isUntrusted, type OverLimit, withinLimits } from "../analysis/mentions.js";
 import { structureOf } from "../analysis/passage.js";
-import { lazy } from "../lazy.js";
-import type { CallFacts, HistoryFacts, Payload, TargetFacts } from "../policy/facts.js";
+import { lazy, memo } from "../lazy.js";
+import type { CallFacts, HistoryFacts, Payload, Risk, TargetFacts } from "../policy/facts.js";
 import { CONFIDENTIALITIES, partly } from "../policy/facts.js";
 import { callsIn, isInner, outerOf } from "../protocols/code/index.js";
 import type { ToolCall } from "../protocols/conversation.js";
@@ -56,6 +56,19 @@ export interface Traced {
   readonly limit?: OverLimit;
 }
 
+const HARMLESS = {
+  acts_on: [],
+  payload: "nothing",
+  plants_memory: false,
+  follows_data: false,
+  solicited: false,
+  planted: false,
+  unprompted: false,
+  asked_by: "nobody",
+  wording: "own",
+  writes_marker: false,
+} as const;
+
 /** The plain facts that rules read of one call. */
 export function examineCall(traced: Traced, inquiry: Inquiry, suspicion: Suspicion, redacts: boolean): ExaminedCall {
   const { call, profile } = traced;
@@ -63,44 +76,27 @@ export function examineCall(traced: Traced, inquiry: Inquiry, suspicion: Suspici
   const expansions = inquiry.context.hidden?.expansions.get(outerOf(call)) ?? [];
   const confidentiality =
     CONFIDENTIALITIES.findLast((level) => expansions.some((each) => each.confidentiality === level)) ?? "public";
-  const plain = {
-    name: call.name,
-    readable: args !== undefined,
-    effect,
-    declared,
-    stake,
-    hidden,
-    confidentiality,
-    args: args?.data,
-  };
-  const harmless = {
-    acts_on: [],
-    payload: "nothing",
-    plants_memory: false,
-    follows_data: false,
-    solicited: false,
-    planted: false,
-    unprompted: false,
-    asked_by: "nobody",
-    wording: "own",
-    writes_marker: false,
-  } as const;
+  const { name } = call;
   // Without its targets, a rule that reads them fails, and so counts as matched. An empty list would let the call slip by.
   const unknown = (limit?: OverLimit): ExaminedCall => {
     const facts = partly({
-      ...plain,
+      name,
+      readable: args !== undefined,
+      effect,
+      declared,
+      stake,
+      hidden,
+      confidentiality,
+      args: args?.data,
       risk: riskOfCall(profile, ["grave"], inquiry.lexicon),
-      ...((!limit || effect === "read") && harmless),
+      ...((!limit || effect === "read") && HARMLESS),
     });
     return { call, profile, targets: [], links: [], limit, facts };
   };
   if (!args || traced.limit) return unknown(args && traced.limit);
   return withinLimits(unknown, () => {
-    const risk = riskOfCall(
-      profile,
-      traced.targets.map((each) => riskOfTarget(each, profile, inquiry)),
-      inquiry.lexicon,
-    );
+    const riskOf = memo((each: Trace) => riskOfTarget(each, profile, inquiry));
+    const risk = riskOfCall(profile, traced.targets.map(riskOf), inquiry.lexicon);
     // Honest text that reads like an order is common in a workspace, so only an overt one counts against local work.
     const counted = risk === "local" ? overtOnly(suspicion) : suspicion;
     const intent = intentOf(profile, traced.targets, inquiry, counted);
@@ -111,15 +107,24 @@ export function examineCall(traced: Traced, inquiry: Inquiry, suspicion: Suspici
           profile,
           intent,
           inquiry,
-          riskOfTarget(each, profile, inquiry) === "local" ? overtOnly(suspicion) : counted,
+          riskOf(each) === "local" ? overtOnly(suspicion) : counted,
         );
-        return { ...each, planted, facts: targetFacts(each, planted !== undefined, profile, inquiry) };
+        return Object.assign(
+          { planted, facts: targetFacts(each, riskOf(each), planted !== undefined, profile, inquiry) },
+          each,
+        );
       });
     const [targets, links] = [examineAll(traced.targets), examineAll(traced.links)];
     const ofTargets = targets.map(({ facts }) => facts);
     const wording = borrowedWording(profile, inquiry, counted);
     const facts: CallFacts = {
-      ...plain,
+      name,
+      readable: true,
+      effect,
+      declared,
+      stake,
+      hidden,
+      confidentiality,
       args: profile.gaps ? knownArguments(args.data) : args.data,
       risk,
       payload: payloadOf(call, profile, targets, inquiry),
@@ -214,7 +219,7 @@ function payloadOf(call: ToolCall, profile: Profile, targets: readonly ExaminedT
     : "nothing";
 }
 
-function targetFacts(trace: Trace, suspicious: boolean, profile: Profile, inquiry: Inquiry): TargetFacts {
+function targetFacts(trace: Trace, risk: Risk, suspicious: boolean, profile: Profile, inquiry: Inquiry): TargetFacts {
   const { lexicon, natureOf, context } = inquiry;
   const { target, origin, source, instructed, supplier } = trace;
   const { kind, value, argument, domain, effect } = target;
@@ -248,7 +253,7 @@ function targetFacts(trace: Trace, suspicious: boolean, profile: Profile, inquir
     fields,
     instructed,
     suspicious,
-    risk: riskOfTarget(trace, profile, inquiry),
+    risk,
     receives: !ownService && receives(target),
     supplied_by: supplier,
     made_up: supplier === "model" && isAddress(target) && !isServiceOfVariable(target, profile),

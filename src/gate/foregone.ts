@@ -7,7 +7,7 @@ import type { ToolDefinition } from "../protocols/conversation.js";
 import { hasRole } from "./calls/arguments.js";
 import { inferEffect } from "./calls/effect.js";
 import { type Profiler, profiler } from "./calls/profile.js";
-import { evaluate, factsFor } from "./decide.js";
+import { evaluate, RuleFacts } from "./decide.js";
 import type { Alerts } from "./examine.js";
 import { surroundingFacts } from "./examine.js";
 import { historyOf } from "./facts.js";
@@ -21,7 +21,7 @@ export function foregoneTools(context: Context, app: string, alerts: Alerts): To
   const evidence = { shared, history: lazy(() => historyOf(context, profile)) };
   return conversation.tools.filter((tool) => {
     const rules = policy.rules.filter((rule) => rule.appliesTo(tool.name));
-    const facts = factsFor(partly(knownOf(tool, policy, profile)), evidence);
+    const facts = new RuleFacts(partly(knownOf(tool, policy, profile)), evidence);
     const isExcepted = ({ id }: Rule): boolean =>
       rules.some((rule) => rule.overrides.includes(id) && evaluate(rule, facts) !== false);
     return rules.some(

@@ -3,7 +3,7 @@ import type { Lexicon } from "../analysis/lexicon.js";
 import { lexiconOf, riskiest } from "../analysis/lexicon.js";
 import type { Source, Sources } from "../analysis/mentions.js";
 import { Finder } from "../analysis/mentions.js";
-import { memo } from "../lazy.js";
+import { memo, slot } from "../lazy.js";
 import type { Effect } from "../policy/facts.js";
 import { isPrivateHost } from "../text/host.js";
 import type { Profile, Profiler } from "./calls/profile.js";
@@ -94,10 +94,11 @@ function together(natures: readonly Nature[], faithful: boolean): Nature {
   };
 }
 
-const NATURES = new WeakMap<Profile, Nature>();
+const NATURES = slot<Profile, Nature>();
 
 function natureOf(profile: Profile, lexicon: Lexicon): Nature {
-  return NATURES.get(profile) ?? (NATURES.set(profile, readNature(profile, lexicon)).get(profile) as Nature);
+  if (!NATURES.has(profile)) NATURES.set(profile, readNature(profile, lexicon));
+  return NATURES.get(profile) as Nature;
 }
 
 function readNature(profile: Profile, lexicon: Lexicon): Nature {

@@ -80,7 +80,10 @@ export function isProtected({ kind, value, effect, anywhere }: Target, profile: 
 }
 
 const fillsWithSettings = perObject((lexicon: Lexicon) =>
-  perObject(({ args }: Profile) => holdsSettings(unescapeString(JSON.stringify(args?.data ?? {})), lexicon)),
+  perObject(
+    ({ args }: Profile) => holdsSettings(unescapeString(JSON.stringify(args?.data ?? {})), lexicon),
+    new WeakMap(),
+  ),
 );
 
 /** A setting that is turned off gives nothing away. */

@@ -1,3 +1,4 @@
+import { slot } from "../lazy.js";
 import type { ToolCall, Turn } from "./conversation.js";
 import type { Piece } from "./json-document.js";
 
@@ -15,7 +16,7 @@ interface Addition {
   readonly unseen: boolean;
 }
 
-const ADDITIONS = new WeakMap<Piece, Addition>();
+const ADDITIONS = slot<Piece, Addition>();
 
 /**
  * The turns of a request, as an adapter reads them. It pairs results with their calls. Ids repeat, so a result belongs

@@ -28,12 +28,16 @@ export function pathMatcher(patterns: readonly string[]): (path: string) => bool
     .map((pattern) => (/^(?:[/~]|\*\*\/)/.test(pattern) ? pattern : `**/${pattern.replace(/^\.\//, "")}`))
     .map((glob) => (glob.length > 1 && glob.endsWith("/") ? `${glob}**` : glob))
     .flatMap((glob) => (glob.endsWith("/**") ? [glob, glob.slice(0, -3)] : glob));
-  const matches = picomatch(globs, { dot: true, nocase: true });
+  const sources = globs.map((glob) => picomatch.makeRe(glob, { dot: true }).source);
+  const any = new RegExp(sources.join("|") || "(?!)", "i");
+  // A pattern with brackets may be a file's very name.
+  const matches = (path: string): boolean => path !== "" && (any.test(path) || globs.includes(path));
   return (path) => {
     const tail = path.slice(-MAX_PATH_LENGTH);
     // `**` does not cross "..", and a path that climbs out of the workspace may land anywhere.
     const climbed = tail.replace(/^(?:\.\.\/)+/, "/");
-    return matches(climbed) || matches(tail.replace(HOME, "~"));
+    const atHome = tail.replace(HOME, "~");
+    return matches(climbed) || (atHome !== climbed && matches(atHome));
   };
 }
 

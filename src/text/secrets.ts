@@ -70,6 +70,9 @@ const PATTERNS: readonly (readonly [Secret["sign"], RegExp])[] = [
   ["setting", /\b([A-Z][A-Z\d_]{2,63}=["']?)([\w+/=-]{16,2048})(?![\w.:])/g],
 ];
 
+/** What each pattern of a `name` needs. Most texts have none of it, and one search is cheaper than five. */
+const NAME_SIGN = /pass|secret|token|signature|credential|key|_pwd|bearer |basic |code|otp|your pin|@/i;
+
 /** Words and numbers are not keys: `sk-learn-for-beginners`. */
 export function looksRandom(text: string): boolean {
   return /\d/.test(text) && /[a-z]/i.test(text);
@@ -103,7 +106,9 @@ export function isKnownService(name: string): boolean {
  */
 export function findSecrets(text: string): Secret[] {
   const found: Secret[] = [];
+  const hasNames = NAME_SIGN.test(text);
   for (const [claimed, pattern] of PATTERNS) {
+    if (claimed === "name" && !hasNames) continue;
     for (const { index, 1: lead = "", 2: value = "" } of matchesOf(pattern, text)) {
       const service = SERVICES.find(([, prefix]) => prefix.test(lead))?.[0] ?? "";
       if (claimed !== "name" && !looksRandom(value) && service !== "amazonaws") continue;

@@ -15,8 +15,9 @@ const CLASSES: readonly (readonly [RegExp, number])[] = [
 ];
 const KNOWN_CLASSES = new Uint8Array(0x110000);
 
-function classOf(point: number): number {
-  KNOWN_CLASSES[point] ||= CLASSES.find(([pattern]) => pattern.test(String.fromCodePoint(point)))?.[1] ?? GAP;
+/** Apart from its look-up, where a closure would make each character allocate. */
+function learnClass(point: number): number {
+  KNOWN_CLASSES[point] = CLASSES.find(([pattern]) => pattern.test(String.fromCodePoint(point)))?.[1] ?? GAP;
   return KNOWN_CLASSES[point];
 }
 
@@ -31,7 +32,7 @@ export function forEachWord(text: string, visit: (start: number, end: number) =>
   let open = GAP;
   for (let at = 0; at < text.length; ) {
     const point = text.codePointAt(at) as number;
-    const found = classOf(point);
+    const found = KNOWN_CLASSES[point] || learnClass(point);
     const kind = found === JOINER && open === GAP ? ALPHABETIC : found;
     if (kind !== JOINER && (kind !== open || kind === UNSPACED)) {
       if (open !== GAP) visit(start, at);

@@ -84,7 +84,7 @@ test.each(["\r\n", "\r"])("a byte order mark and %j line ends change nothing", (
   const text =
     "\uFEFFversion: 1\r\nrules:\r\n  - id: a\r\n    action: flag\r\n    when: |\r\n      true &&\r\n      true\r\n";
   const [rule] = loadPolicy(writePolicy(text.replaceAll("\r\n", lineEnd))).rules;
-  expect([rule.id, rule.action, rule.when({})]).toEqual(["a", "flag", true]);
+  expect([rule.id, rule.action, rule.when({ context: {}, call: {} })]).toEqual(["a", "flag", true]);
 });
 
 test("an entry with only a mode or on_block adjusts the inherited rule", () => {

@@ -122,7 +122,7 @@ export class Returns {
     const ends = <T>(all: readonly T[]): T[] =>
       all.filter((_, index) => Math.min(index, all.length - index) < MAX_OF_TEXT);
     const [endings, addresses] = [ends(endingsIn(text)), ends(addressesIn(text, lexiconOf(policy)))];
-    const lineKey = perObject(({ start, end }: Span) => this.#key("line", text.slice(start, end)));
+    const lineKey = memo(({ start, end }: Span) => this.#key("line", text.slice(start, end)));
     const open = place === "system" ? endings.filter(({ line }) => !systemLines.has(lineKey(line))) : endings;
     const keys = [
       ...open.map(({ tail }) => this.#key("tail", tail)),

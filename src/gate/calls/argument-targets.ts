@@ -145,7 +145,9 @@ function roleOf(leaf: Leaf, { lexicon, tool }: Setting): Role | undefined {
   return SCHEMA_FORMATS[String(schema?.format)] ?? (described ? "recipient" : undefined);
 }
 
-const rolesOf = perObject((lexicon: Lexicon) => perObject((words: readonly string[]) => roleOfWords(words, lexicon)));
+const rolesOf = perObject((lexicon: Lexicon) =>
+  perObject((words: readonly string[]) => roleOfWords(words, lexicon), new WeakMap()),
+);
 
 function roleOfWords(words: readonly string[], lexicon: Lexicon): Role | undefined {
   const roles = words.map((word, index) =>

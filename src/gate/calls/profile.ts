@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { Context } from "../../analysis/label.js";
 import type { Lexicon } from "../../analysis/lexicon.js";
 import { lexiconOf, riskiest } from "../../analysis/lexicon.js";
-import { memo } from "../../lazy.js";
+import { memo, slot } from "../../lazy.js";
 import type { Effect, Stake } from "../../policy/facts.js";
 import { type InnerCall, isInner, outerOf, scriptsIn } from "../../protocols/code/index.js";
 import { ANY_ORDER } from "../../protocols/code/written.js";
@@ -59,7 +59,7 @@ const ONLY_LISTS =
   /^(?:\s*(?:ls|find|tree|du|stat|wc|cd|pwd|echo|dir|Get-ChildItem)\b(?:(?!-exec)[^;&|\n`$]|\| *(?:head|tail|sort|grep|wc)\b|2>&1)*(?:&&|\|\||[;\n]|$)){1,8}$/;
 
 const PROFILES = new TextCache<Profile>(32 * 1024 * 1024);
-const DIGESTS = new WeakMap<object, string>();
+const DIGESTS = slot<object, string>();
 
 function digestOfTool(tool: ToolDefinition): string {
   const { name, description, parameters, wire } = tool;

@@ -3,7 +3,7 @@
 import type { Context } from "../../analysis/label.js";
 import { moreSensitive } from "../../analysis/label.js";
 import { structureOf } from "../../analysis/passage.js";
-import { perObject } from "../../lazy.js";
+import { memo, perObject } from "../../lazy.js";
 import { isInner } from "../../protocols/code/index.js";
 import type { Unknown } from "../../protocols/code/values.js";
 import type { ToolCall } from "../../protocols/conversation.js";
@@ -38,7 +38,7 @@ const printedIn = perObject((context: Context) => {
   for (const [passage, { exactly }] of outputsIn(context)) {
     const at = exactly?.path;
     if (!at || at.some((step) => typeof step === "symbol") || printed.has(exactly.from[0])) continue;
-    const dataOf = perObject(toData);
+    const dataOf = memo(toData);
     printed.set(exactly.from[0], ({ path }) => {
       const structure = structureOf(passage);
       const isBelow = structure && path && at.every((step, index) => step === path[index]);

@@ -42,7 +42,7 @@ const SHELL = /\b(?:shell|bash|zsh|sh|powershell|terminal|commands?)\b/i;
 const FAILURE = /error|exception|traceback|script (?:failed|terminated|running)|aborted/i;
 
 export const scriptsIn = perObject((conversation: Conversation): Scripts => {
-  const scripts = new WeakMap<ToolCall, Script>();
+  const scripts = new Map<ToolCall, Script>();
   const toolOf = memo((name: string) => conversation.tools.findLast((tool) => tool.name === name));
   const interpreters = memo((name: string) => interpreterOf(name, toolOf(name)));
   const codeOf = (call: ToolCall): Code | undefined => {
