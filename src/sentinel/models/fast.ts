@@ -22,6 +22,7 @@ export interface Network {
 /** filters.wat says what these do. */
 interface Arithmetic {
   sums(input: number, length: number, weights: number, blocks: number, out: number): void;
+  activate(sums: number, length: number, scale: number, bias: number, most: number): void;
   greatest(list: number, windows: number, length: number, out: number): void;
 }
 
@@ -44,7 +45,7 @@ const [LIST, SUMS, WEIGHTS, TOKENS, MEMORY] = [4096, 12 * 1024, 16 * 1024, 128 *
 export function networkOf(network: Network, table: Int8Array): (ids: readonly number[]) => Float64Array {
   const memory = new WebAssembly.Memory({ initial: MEMORY / 2 ** 16 });
   const module = new WebAssembly.Module(readModelFile("filters.wasm"));
-  const { sums, greatest } = new WebAssembly.Instance(module, { model: { memory } }).exports;
+  const { sums, activate, greatest } = new WebAssembly.Instance(module, { model: { memory } }).exports;
   const [shorts, words] = [new Int16Array(memory.buffer), new Int32Array(memory.buffer)];
   const { width, filters, hidden, output } = network;
 
@@ -59,21 +60,18 @@ export function networkOf(network: Network, table: Int8Array): (ids: readonly nu
     free += blocks * BLOCK * length;
     return (out) => sums(0, 2 * length, start, blocks, out);
   };
-  /** What it gives turns a layer's sums into its values, and leaves them as the next one's input. */
-  const finisher = ({ scale, bias }: Layer): (() => Float64Array) => {
-    const [values, offsets] = [new Float64Array(bias.length), Float64Array.from(bias)];
-    return () => {
-      for (let at = 0; at < values.length; at++) {
-        const value = (words[SUMS / 4 + at] as number) * scale + (offsets[at] as number);
-        values[at] = value;
-        shorts[at] = value < 0 ? 0 : value < MAX_INPUT ? value + 0.5 : MAX_INPUT;
-      }
-      return values;
-    };
+  /** What it gives turns a layer's sums into the next one's input. */
+  const activator = ({ scale, bias }: Layer): (() => void) => {
+    const start = 2 * free;
+    // The half makes the cut a rounding.
+    new Float32Array(memory.buffer, start).set(bias.map((each) => each + 0.5));
+    free += 2 * bias.length;
+    return () => activate(SUMS, 4 * bias.length, scale, start, MAX_INPUT);
   };
   const byPlace = [0, 1, 2].flatMap((at) => filters.weights.map((row) => row.slice(at * width, (at + 1) * width)));
   const [sumToken, sumHidden, sumOutput] = [load(byPlace), load(hidden.weights), load(output.weights)];
-  const [pooled, inner, result] = [finisher(filters), finisher(hidden), finisher(output)];
+  const [pooled, inner] = [activator(filters), activator(hidden)];
+  const logits = new Float64Array(output.bias.length);
 
   // A token adds the same to a filter wherever it stands, so that is worked out when it is first met.
   const places = new Int32Array(table.length / width);
@@ -102,7 +100,9 @@ export function networkOf(network: Network, table: Int8Array): (ids: readonly nu
     sumHidden(SUMS);
     inner();
     sumOutput(SUMS);
-    return result();
+    for (let at = 0; at < logits.length; at++)
+      logits[at] = (words[SUMS / 4 + at] as number) * output.scale + (output.bias[at] as number);
+    return logits;
   };
 }
 

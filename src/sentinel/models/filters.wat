@@ -1,4 +1,4 @@
-;; The fast model's arithmetic. It is in whole numbers, so every machine gets the same result.
+;; The fast model's arithmetic. Sums are whole numbers, so every machine gets the same result.
 ;; `npm run filters` builds models/filters.wasm from this file. Places and lengths are in bytes.
 (module
   (import "model" "memory" (memory 1))
@@ -25,6 +25,20 @@
       (v128.store offset=48 (local.get $out) (local.get $d))
       (local.set $out (i32.add (local.get $out) (i32.const 64)))
       (br_if $each_block (local.tee $blocks (i32.sub (local.get $blocks) (i32.const 1))))))
+
+  ;; Turns `length` bytes of sums into the next layer's inputs, at the memory's start: scaled, shifted by `bias`, cut
+  ;; to whole numbers, and kept between 0 and `most`.
+  (func (export "activate") (param $sums i32) (param $length i32) (param $scale f32) (param $bias i32) (param $most i32)
+    (local $at i32) (local $x v128)
+    (loop $each_four
+      (local.set $x
+        (i32x4.min_s (i32x4.splat (local.get $most))
+          (i32x4.trunc_sat_f32x4_s
+            (f32x4.add (v128.load (i32.add (local.get $bias) (local.get $at)))
+              (f32x4.mul (f32x4.splat (local.get $scale))
+                (f32x4.convert_i32x4_s (v128.load (i32.add (local.get $sums) (local.get $at)))))))))
+      (v128.store64_lane 0 (i32.shr_u (local.get $at) (i32.const 1)) (i16x8.narrow_i32x4_u (local.get $x) (local.get $x)))
+      (br_if $each_four (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 16))) (local.get $length)))))
 
   ;; Writes each filter's greatest sum over `windows` runs of three tokens to `out`. `list` has the place of each token's
   ;; sums: `length` bytes for when it is the first of a window, then for the second and for the third.

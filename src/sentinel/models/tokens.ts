@@ -11,9 +11,9 @@ export function modelText(sentence: string): string {
     text = text.replace(/(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}/g, "name@mail");
   if (text.includes("://") || text.includes("www."))
     text = text.replace(/\b(?:https?:\/\/|www\.)[\w.:-]{1,253}(?:\/[\w./~%-]{0,200})?/g, "http://link");
-  return text.replace(/(?<![a-z\d])[a-z\d]{25,}|\d{4,}|([!-/:-@[-`{-~\u2010-\u2bff])\1{2,}/g, (_, sign) =>
-    sign ? sign + sign : "1000",
-  );
+  return text
+    .replace(/(?<![a-z\d])[a-z\d]{25,}|\d{4,}/g, "1000")
+    .replace(/([!-/:-@[-`{-~\u2010-\u2bff])\1{2,}/g, "$1$1");
 }
 
 /** A text's tokens, without the two that mark its start and end. */
