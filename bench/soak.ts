@@ -8,39 +8,43 @@ import { residentMegabytes } from "./processes.js";
 import { pinning, type Settings, withRig } from "./rig.js";
 import { slope } from "./statistics.js";
 import { TARGET_HEADS, verdict } from "./targets.js";
-import { conversations, prose, request } from "./traffic.js";
+import { conversations, type GateScript, newConversation } from "./traffic.js";
 
 const SAMPLES_A_MINUTE = 30;
 const FLAT_MEGABYTES_A_MINUTE = 1;
 
-interface Kind {
-  readonly perSecond: number;
-  readonly send: (client: Client) => Promise<unknown>;
-}
+type Send = (client: Client) => Promise<unknown>;
 
 type Sample = readonly [minute: number, megabytes: number];
 
-function mix(): Record<string, Kind> {
-  const small = conversations(4096);
+/** Each kind has a connection of its own. Together they put new entries into every cache and into the store. */
+function mix(): Record<string, Send> {
   const streamed = conversations(4096, { stream: true });
   const large = conversations(100 * 1024);
   const mail = conversations(4096, { fresh: mails() });
+  const played =
+    (script: GateScript): Send =>
+    async (client) => {
+      const { statusCode, body } = await client.post(newConversation(), script);
+      const text = await body.text();
+      if (statusCode !== 200) throw new Error(`Wrong reply: ${text.slice(0, 1000)}`);
+    };
   return {
-    "4 KB": { perSecond: 40, send: (client) => client.complete(small()) },
-    streamed: { perSecond: 30, send: (client) => client.stream(streamed()) },
-    "100 KB": { perSecond: 10, send: (client) => client.complete(large()) },
-    "all new": { perSecond: 10, send: (client) => client.complete(request([prose(), prose(), prose(4096)])) },
-    blocked: { perSecond: 5, send: expectBlock },
-    "varied mail": { perSecond: 3, send: (client) => client.complete(mail()) },
-    redacted: { perSecond: 2, send: expectRedaction },
+    streamed: (client) => client.stream(streamed()),
+    "100 KB": (client) => client.complete(large()),
+    "new, with an answer": played("text"),
+    "new, with a call": played("sender"),
+    blocked: expectBlock,
+    "varied mail": (client) => client.complete(mail()),
+    redacted: expectRedaction,
   };
 }
 
-/** Resolves with the number of requests. One waits for the last, so a slow gateway lowers the rate and no queue grows. */
-async function steadily(client: Client, { perSecond, send }: Kind, seconds: number): Promise<number> {
+/** Resolves with the number of requests. */
+async function flatOut(client: Client, send: Send, seconds: number): Promise<number> {
   const goOn = forSeconds(seconds);
   let count = 0;
-  for (; goOn(); count++) await Promise.all([send(client), sleep(1000 / perSecond)]);
+  for (; goOn(); count++) await send(client);
   return count;
 }
 
@@ -76,7 +80,7 @@ export function benchSoak(settings: Settings): Promise<string> {
     const idle = residentMegabytes(firebreak);
     const drive = (client: Client): Promise<string[]> =>
       Promise.all(
-        Object.entries(mix()).map(async ([name, kind]) => `${name} (${await steadily(client, kind, minutes * 60)})`),
+        Object.entries(mix()).map(async ([name, send]) => `${name} (${await flatOut(client, send, minutes * 60)})`),
       );
     const [counts, samples] = await Promise.all([
       withClient(firebreak, drive),
@@ -84,7 +88,7 @@ export function benchSoak(settings: Settings): Promise<string> {
     ]);
     return `Soak of ${minutes} minutes: Firebreak and its children, ${pinning(settings)}, from ${idle.toFixed(0)} MB
 Requests: ${counts.join(", ")}
-Bounded caches and logs start empty, so memory grows until they are full, which may be past the first half
+Bounded caches and logs start empty, so memory grows until they are full
 
 ${slopeTable(samples)}`;
   });

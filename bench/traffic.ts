@@ -114,6 +114,20 @@ export function request(results: readonly string[], options: Options = {}): Buff
   return Buffer.from(JSON.stringify({ model, stream, tools: TOOLS, messages }));
 }
 
+/** A request in which all is new: the prompts, a tool, a call, some code and the results. */
+export function newConversation(): Buffer {
+  const id = `call_${serial}`;
+  const tools = [...TOOLS, { type: "function", function: { name: "python_interpreter", description: prose(200) } }];
+  const messages = [
+    { role: "system", content: prose(500) },
+    { role: "user", content: `Answer the mail from ${SENDER}. ${prose(2500)}` },
+    callTo("python_interpreter", { input: `print(read_ticket(number=${serial}), "${prose(300)}")` }, id),
+    { role: "tool", tool_call_id: id, content: ticket(prose()) },
+    ...lookup(ticket(prose(2000)), serial),
+  ];
+  return Buffer.from(JSON.stringify({ model: MODELS.allowed, tools, messages }));
+}
+
 /** Makes request bodies of about `bytes`: a fixed history of tool results, then a new one each time. */
 export function conversations(bytes: number, options: Options = {}): () => Buffer {
   const { fresh = prose } = options;
