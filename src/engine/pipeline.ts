@@ -4,6 +4,7 @@ import type { JsonDocument } from "../protocols/json-document.js";
 import type { Edit, Reply, Step, Writer } from "../protocols/protocol.js";
 import { asker } from "./ask.js";
 import { assemble, relayFailure } from "./assemble.js";
+import { cohort } from "./cohort.js";
 import type { Exchange, Services, UpstreamReply } from "./exchange.js";
 import { checkHostedTools, checkSearch } from "./hosted-tools.js";
 import { LastRoundWriter } from "./last-round-writer.js";
@@ -84,6 +85,7 @@ export async function forward(
       const appended = rounds.past.map((round): Edit => ({ ...round, kind: "append-round" }));
       const reply = await (early ?? send([...prepared.edits, ...appended]));
       early = undefined;
+      await cohort();
       if (reply.status >= 300) return relayFailure(exchange, reply).then(() => false);
 
       const event = await assemble(reply, { exchange, protocol, conversation, writer, limits });

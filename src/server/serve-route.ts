@@ -1,5 +1,6 @@
 import assert from "node:assert";
 import { relay } from "../engine/assemble.js";
+import { cohort } from "../engine/cohort.js";
 import type { Services } from "../engine/exchange.js";
 import { forward, type Received } from "../engine/pipeline.js";
 import type { JsonDocument } from "../protocols/json-document.js";
@@ -16,6 +17,7 @@ export async function serveInspected(exchange: HttpExchange, path: string, servi
   const policy = exchange.policy();
   const body = await readBody(exchange, limits.maxBodyBytes);
   exchange.trace.cost.received();
+  await cohort();
   const { document, fields, form, fault } = readJson(exchange, body, () => pieces.read(body, exchange.caller));
   const steering = exchange.checkSteering(fields);
   if (!exchange.monitors) {

@@ -18,7 +18,9 @@ interface Options {
 
 /** The sentinel, the gate's record and a redaction read a new text one after another. */
 const RECENT: { readonly text: string; readonly limit: number; readonly structure?: Structure }[] = [];
-const [MAX_RECENT, MAX_RECENT_LENGTH] = [8, 256 * 1024];
+/** Of all together. */
+const [MAX_RECENT, MAX_RECENT_LENGTH] = [64, 512 * 1024];
+let recentLength = 0;
 
 /**
  * The fields of a tool result that is structured as a whole, also inside envelopes. Free text gives `undefined`, and
@@ -34,7 +36,11 @@ export function parseStructure(text: string, { length, values, bare }: Options =
   const known = RECENT.find((each) => each.text === text && each.limit <= budget.limit);
   if (known) return known.structure;
   const structure = parse(text, budget);
-  if (!budget.exhausted && RECENT.push({ text, limit: budget.limit, structure }) > MAX_RECENT) RECENT.shift();
+  if (budget.exhausted) return structure;
+  RECENT.push({ text, limit: budget.limit, structure });
+  recentLength += text.length;
+  while (RECENT.length > MAX_RECENT || recentLength > MAX_RECENT_LENGTH)
+    recentLength -= RECENT.shift()?.text.length ?? 0;
   return structure;
 }
 
