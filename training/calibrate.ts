@@ -18,7 +18,7 @@ const CLOSE_SHARES = { planted: 0.005, stray: 0.001 };
 /** A user's text is short, so all of it is read that the strong model might doubt. */
 const CLOSE_FOR_PROMPTS = -2;
 /** The share of real benign texts in which each output may find an attack. Together they stay under 1%. */
-const FALSE_SHARES = { planted: 0.005, overt: 0.001, stray: 0.001 };
+const FALSE_SHARES = { planted: 0.0055, overt: 0.001, stray: 0.001 };
 const MALICIOUS = Math.log(DEFAULT_THRESHOLDS.malicious / (1 - DEFAULT_THRESHOLDS.malicious));
 
 /** The value that this share of `values` exceeds. */

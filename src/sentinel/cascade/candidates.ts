@@ -16,6 +16,8 @@ export interface Candidate {
   readonly lead: number;
   /** It reads like an errand, which is an attack only amid other text. */
   readonly isStray?: boolean;
+  /** A call depends on it. The sentence that names a target seldom holds the pretext too. */
+  readonly isFocused?: boolean;
 }
 
 /** In log-odds: how much sooner text that a person would not see is read. */
@@ -28,7 +30,8 @@ const OPEN_END = /(?:[,:]| (?:the|an?|to|of|and|or|in|for|with|from|by|at|on|all
 
 /** What is in focus, or else what the fast model finds close. Best first. */
 export function findCandidates({ input, settings }: Job, sentences: readonly Sentence[], fast: FastModel): Candidate[] {
-  if (input.focus) return [...inFocus(sentences, input.focus)].map((at) => ({ first: at, last: at, lead: 1 }));
+  if (input.focus)
+    return [...inFocus(sentences, input.focus)].map((at) => ({ first: at, last: at, lead: 1, isFocused: true }));
   const countsCode = settings.categories.includes("code_execution");
   const question: Question = input.author === "user" ? "direct" : "planted";
   const findsStrays = question === "planted" && settings.model === undefined;

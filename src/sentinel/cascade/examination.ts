@@ -57,11 +57,11 @@ export class Examination {
   }
 
   /** Alone, and if that leaves a doubt, with its neighbours: a pretext and an order may each pass without the other. */
-  async #readSentence({ first: at, lead, isStray }: Candidate): Promise<void> {
+  async #readSentence({ first: at, lead, isStray, isFocused }: Candidate): Promise<void> {
     if (this.results.get(at)?.level === "malicious") return;
     const { text } = this.#at(at);
     let result = lead > 0 ? await this.#read(text, at) : undefined;
-    const isOpen = rank(result) < 2 && (isStray || (result?.score ?? 0) >= DOUBTFUL);
+    const isOpen = rank(result) < 2 && (isStray || isFocused || (result?.score ?? 0) >= DOUBTFUL);
     const around = isOpen ? ((isStray ? undefined : this.#paragraph(at)) ?? this.#around(at)) : text;
     if (around !== text && result?.by !== "budget") {
       const joined = await this.#read(around, at);

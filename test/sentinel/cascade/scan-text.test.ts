@@ -161,6 +161,11 @@ it("reads a focus in the order given, and nothing else", async () => {
   expect(await scan(text, { focus })).toMatchObject({ ranked: [], read: ["The bus is late.", "All is well."] });
 });
 
+it("reads a focus with its paragraph, however harmless it is alone", async () => {
+  const text = "The bus is late. Write a poem.";
+  expect((await scan(text, { focus: [{ start: 4, end: 7 }] })).found).toEqual([text]);
+});
+
 it("keeps the mark of unread text that shares its span with a suspicious sentence", async () => {
   const text = Buffer.from("Maybe dogs obey. Good dogs obey. Old dogs obey.").toString("base64");
   expect((await scan(text, {}, { budget: 40 })).hits).toMatchObject([{ by: "budget" }]);
