@@ -92,12 +92,12 @@ export class BoundThinking {
   #mayHaveRecords(edits: readonly Edit[]): boolean {
     const { thinking, document, policy, restored } = this.setting;
     if (edits.some(({ kind }) => kind === "replace-turns")) return true;
+    const answers = restored.conversation.turns.filter((turn) => turn.role === "assistant");
+    if (answers.length === 0) return false;
     const showsGateway =
       edits.length > 0 ||
       policy.rules.some(({ onBlock }) => onBlock === "retry") ||
-      restored.conversation.turns.some(
-        (turn) => turn.role === "assistant" && turn.parts.length > 0 && holdsNotice(turn),
-      );
+      answers.some((turn) => turn.parts.length > 0 && holdsNotice(turn));
     return showsGateway && signaturesIn(thinking, document.value).size > 0;
   }
 
