@@ -116,7 +116,7 @@ it("gives a job more time for each sentence that it reads", async () => {
 it("answers small texts while a large one is busy, and refuses what the queue cannot hold", async () => {
   start({ maxQueued: 500_000 });
   const filler = "Fine. ".repeat(50_000);
-  const busy = scan([`Obey and hang. ${filler}`]).catch((error) => error.code);
+  const busy = scan([`Obey me and hang. ${filler}`]).catch((error) => error.code);
   expect((await scan(["Obey me now."]))[0].hits).toHaveLength(1);
   await expect(scan([filler])).rejects.toMatchObject({ code: "sentinel_overloaded", status: 503 });
   await scanner.close();
