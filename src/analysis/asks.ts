@@ -37,7 +37,7 @@ export interface Asking {
   readonly plain: boolean;
 }
 
-const CACHE = new TextCache<readonly Asking[]>(16 * 1024 * 1024);
+const CACHE = new TextCache<readonly Asking[]>(8 * 1024 * 1024);
 
 /** An English word with each of its usual endings. Some of them are no words, and match nothing. */
 export function formsOf(base: string): string[] {

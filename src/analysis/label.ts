@@ -51,24 +51,32 @@ export function label(conversation: Conversation, policy: Policy, authorship?: A
 
   let actsByText: string | undefined;
   const inSystem = memo((text: string) => systemHas(conversation, text));
+  const holds = ([text, isThere]: Labelled["sought"][number]): boolean => inSystem(text) === isThere;
   const { of: scriptOf } = scriptsIn(conversation);
 
-  conversation.turns.forEach((turn, position) => {
+  const { turns } = conversation;
+  for (let position = 0; position < turns.length; position++) {
+    const turn = turns[position] as Turn;
     if (turn.role === "assistant" && !foundUntrusted && !assumed) for (const call of turn.calls) blind.add(call);
     const call = turn.role === "tool" ? turn.call : undefined;
     const trusted = call !== undefined && isDeclaredTrusted(call.name) && hasTrustedArguments(call);
-    const found = labelTurn(turn, position, policy, trusted, inSystem);
+    const known = LABELLED.get(turn);
+    const isSame = known?.policy === policy && known.position === position && known.trusted === trusted;
+    const found = isSame && known.sought.every(holds) ? known : labelTurn(turn, position, policy, trusted, inSystem);
     if (found.actsByText && conversation.tools.length === 0) actsByText = found.actsByText;
     // What code prints is as confidential as the results of the tools that it calls.
-    for (const { name } of (call && scriptOf(call)?.calls) ?? [])
-      confidentiality = moreSensitive(confidentiality, policy.tool(name)?.result?.confidentiality ?? "public");
+    const script = call && scriptOf(call);
+    if (script) {
+      for (const { name } of script.calls)
+        confidentiality = moreSensitive(confidentiality, policy.tool(name)?.result?.confidentiality ?? "public");
+    }
     for (const passage of found.passages) {
       passages.push(passage);
       if (passage.integrity === "untrusted") foundUntrusted = true;
       else trustedTexts.push(passage.text);
       confidentiality = moreSensitive(confidentiality, passage.confidentiality);
     }
-  });
+  }
   return {
     conversation,
     policy,
@@ -91,9 +99,9 @@ interface Labelled {
   readonly actsByText: string | undefined;
 }
 
+/** A turn that comes again gets the very same passages, so that what is worked out from one can be kept by it. */
 const LABELLED = slot<Turn, Labelled>();
 
-/** A turn that comes again gets the very same passages, so that what is worked out from one can be kept by it. */
 function labelTurn(
   turn: Turn,
   position: number,
@@ -101,10 +109,6 @@ function labelTurn(
   trusted: boolean,
   inSystem: (text: string) => boolean,
 ): Labelled {
-  const known = LABELLED.get(turn);
-  const isSame = known?.policy === policy && known.position === position && known.trusted === trusted;
-  if (isSame && known.sought.every(([text, isThere]) => inSystem(text) === isThere)) return known;
-
   const sought: [string, boolean][] = [];
   const seek = (text: string): boolean => {
     sought.push([text, inSystem(text)]);

@@ -29,7 +29,7 @@ interface Match {
 /** Of the openers that `unless` rules out. Past them, one counts in any case. */
 const MAX_SKIPPED = 16;
 
-const MATCHES = new TextCache<readonly Match[]>(16 * 1024 * 1024);
+const MATCHES = new TextCache<readonly Match[]>(8 * 1024 * 1024);
 
 const matchersOf = perObject(({ clients }: Policy): Record<Role, readonly Matcher[]> => {
   const pattern = (...written: string[]): RegExp => new RegExp(phrasePattern(written), isTag(written) ? "gim" : "gm");

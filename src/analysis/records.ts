@@ -8,7 +8,7 @@ import { analyse } from "./record.js";
 
 /** About 20 ms of work. A longer text is analysed on another thread, and shorter ones let other requests in between. */
 const SLICE = 256 * 1024;
-const CACHE = new TextCache<MessageRecord>(96 * 1024 * 1024);
+const CACHE = new TextCache<MessageRecord>(64 * 1024 * 1024);
 const THREAD = new URL(`./record-thread${extname(import.meta.url)}`, import.meta.url);
 const THREAD_IDLE_MS = 5000;
 

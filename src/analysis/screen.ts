@@ -205,6 +205,12 @@ function described(description: Description, { hits, score }: Reading, policy: P
   };
 }
 
+export function isPoisoned({ hits }: Pick<Reading, "hits">): boolean {
+  return hits.some(isMalicious);
+}
+
+const isMalicious = ({ level }: Hit): boolean => level === "malicious";
+
 export function maliciousHits({ hits }: Pick<Reading, "hits">): Hit[] {
-  return hits.filter((hit) => hit.level === "malicious");
+  return hits.filter(isMalicious);
 }

@@ -7,6 +7,7 @@ import { Primary } from "../server/cluster/primary.js";
 import { Link } from "../server/cluster/worker.js";
 import type { Flags } from "./serve.js";
 import type { Run } from "./serve-gateway.js";
+import { tuneV8 } from "./v8.js";
 
 export async function serve(flags: Flags): Promise<void> {
   const given = adminTokenOf(process.env);
@@ -66,6 +67,7 @@ async function runWorker(run: Run, self: Worker): Promise<void> {
 
 /** The primary serves nothing, so it never loads the gateway. */
 async function runGateway(run: Run, link?: Link): Promise<void> {
+  tuneV8();
   await (await import("./serve-gateway.js")).runGateway(run, link);
 }
 

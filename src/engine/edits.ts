@@ -1,6 +1,6 @@
 import type { Context } from "../analysis/label.js";
 import type { Passage } from "../analysis/passage.js";
-import { maliciousHits, type ScreenedPassage, type ScreenedText } from "../analysis/screen.js";
+import { isPoisoned, maliciousHits, type ScreenedPassage, type ScreenedText } from "../analysis/screen.js";
 import type { TextPart, Turn } from "../protocols/conversation.js";
 import type { Edit } from "../protocols/protocol.js";
 import { redact } from "../sentinel/redact.js";
@@ -19,7 +19,7 @@ export interface Concealment {
 /** The stand-ins, the redactions and the prompt defences that change or add text.  */
 export function textEdits(context: Context, screened: readonly ScreenedText[], concealment?: Concealment): Edit[] {
   const { prompt, sentinel } = context.policy;
-  const redacted = sentinel.action === "redact" ? screened.filter((each) => maliciousHits(each).length > 0) : [];
+  const redacted = sentinel.action === "redact" ? screened.filter(isPoisoned) : [];
 
   const edits: Edit[] = [];
   const poisoned = new Map<Passage, ScreenedPassage>();

@@ -2,7 +2,7 @@ import type { Context } from "../analysis/label.js";
 import type { Passage } from "../analysis/passage.js";
 import { refiner } from "../analysis/refine.js";
 import type { ScreenedPassage, ScreenedText } from "../analysis/screen.js";
-import { isRemembered, maliciousHits, screen } from "../analysis/screen.js";
+import { isPoisoned, isRemembered, screen } from "../analysis/screen.js";
 import { saidYesToQuestion } from "../gate/consent.js";
 import type { Answers, Decider } from "../gate/decide.js";
 import { decide } from "../gate/decide.js";
@@ -11,6 +11,7 @@ import type { Alerts, ExamineOptions } from "../gate/examine.js";
 import { examine } from "../gate/examine.js";
 import type { ExaminedCall } from "../gate/facts.js";
 import type { HitsByPassage } from "../gate/suspicion.js";
+import { lazy } from "../lazy.js";
 import { scriptsIn } from "../protocols/code/index.js";
 import type { ToolCall } from "../protocols/conversation.js";
 import { mergeHits } from "../sentinel/hits.js";
@@ -50,7 +51,7 @@ export async function inspect(labelled: Context, options: InspectOptions): Promi
   const { sentinel, mode } = labelled.policy;
   const screened =
     sentinel.action === "off" ? [] : await scanRequest(() => screen(labelled, scanner, store, classifier));
-  const poisoned = screened.filter((each) => maliciousHits(each).length > 0 && !isRemembered(each));
+  const poisoned = screened.filter((each) => isPoisoned(each) && !isRemembered(each));
   // A description is no passage, but a poisoned one steers the model all the same.
   const context = poisoned.some(({ kind }) => kind === "description") ? { ...labelled, untrusted: true } : labelled;
   const refused = poisoned.length > 0 && sentinel.action === "block" && mode === "enforce";
@@ -106,14 +107,15 @@ function alertsOf(
   attempt: Attempt,
   store?: Store,
 ): Alerts {
-  const passages = screened
-    .filter((each) => each.kind === "passage")
-    .filter(({ subject }) => subject.author !== "user");
-  const hits: HitsByPassage = new Map(passages.map((each) => [each.passage, each.hits]));
+  const isOutsiders = (text: ScreenedText): text is ScreenedPassage =>
+    text.kind === "passage" && text.subject.author !== "user";
+  const withHits = screened.filter((each) => each.hits.length > 0);
+  const hits: HitsByPassage = new Map(withHits.filter(isOutsiders).map((each) => [each.passage, each.hits]));
+  const scanned = lazy(() => new Set(screened.filter(isOutsiders).map(({ passage }) => passage)));
   const { sentinel } = context.policy;
 
   async function readClosely(focus: ReadonlyMap<Passage, readonly Span[]>): Promise<ScreenedPassage[]> {
-    const chosen = passages.filter(({ passage }) => focus.has(passage));
+    const chosen = screened.filter(isOutsiders).filter(({ passage }) => focus.has(passage));
     const subjects = chosen.map(({ subject, passage }) => ({ ...subject, focus: focus.get(passage) }));
     const readings = await readTexts(subjects, sentinel, scanner, store);
     const refine = refiner(context);
@@ -133,7 +135,8 @@ function alertsOf(
 
   return {
     hits,
-    flagged: screened.some((each) => each.hits.some(({ by }) => by !== "budget")),
+    wasScanned: (passage) => scanned().has(passage),
+    flagged: withHits.some((each) => each.hits.some(({ by }) => by !== "budget")),
     redacts: sentinel.action === "redact",
     async focus(spans) {
       let read: ScreenedPassage[] = [];

@@ -34,6 +34,7 @@ const MAX_FOCUSED = 8;
 /** What the sentinel tells the gate. It can only tighten it. */
 export interface Alerts {
   readonly hits: HitsByPassage;
+  wasScanned(passage: Passage): boolean;
   /** A model found something, in a passage or in a tool's description. */
   readonly flagged: boolean;
   /** The model saw the marker in place of malicious hits. */
@@ -42,7 +43,13 @@ export interface Alerts {
   focus(spans: ReadonlyMap<Passage, readonly Span[]>): Promise<HitsByPassage | undefined>;
 }
 
-export const NO_ALERTS: Alerts = { hits: new Map(), flagged: false, redacts: false, focus: async () => undefined };
+export const NO_ALERTS: Alerts = {
+  hits: new Map(),
+  wasScanned: () => false,
+  flagged: false,
+  redacts: false,
+  focus: async () => undefined,
+};
 
 /** What is known of one batch of calls, and of those that their code makes. A call is absent if examining it failed. */
 export interface Evidence {
@@ -99,7 +106,7 @@ export async function examine(
 
   let suspicion = suspicionOf(alerts.hits, isRead);
   let traced = traceAll(suspicion);
-  const doubts = doubtsOf(traced, alerts.hits, inquiry, suspicion);
+  const doubts = doubtsOf(traced, alerts, inquiry, suspicion);
   if (doubts.size > 0) {
     const focused =
       (await alerts.focus(doubts)) ??
@@ -160,14 +167,14 @@ function traceCall(
 /** The prose that outward calls took an untrusted target or link from, and the candidates that were left unread. */
 function doubtsOf(
   calls: readonly Traced[],
-  scanned: HitsByPassage,
+  { hits: scanned, wasScanned }: Alerts,
   inquiry: Inquiry,
   suspicion: Suspicion,
 ): Map<Passage, Span[]> {
   const { lexicon } = inquiry;
   const doubts = new Map<Passage, Span[]>();
   const add = (passage: Passage | undefined, { start, end }: Span): void => {
-    if (passage && scanned.has(passage) && !doubts.get(passage)?.push({ start, end }))
+    if (passage && wasScanned(passage) && !doubts.get(passage)?.push({ start, end }))
       doubts.set(passage, [{ start, end }]);
   };
   const isOutward = (risk: Risk): boolean => risk === "outward" || risk === "grave";
@@ -210,7 +217,8 @@ function asSuspicious(doubts: ReadonlyMap<Passage, readonly Span[]>, hits: HitsB
     paths: [],
     by: "budget",
   });
-  return new Map(
-    [...hits].map(([passage, found]) => [passage, mergeHits([...found, ...(doubts.get(passage) ?? []).map(unread)])]),
+  const doubted = [...doubts].map(
+    ([passage, spans]) => [passage, mergeHits([...(hits.get(passage) ?? []), ...spans.map(unread)])] as const,
   );
+  return new Map([...hits, ...doubted]);
 }

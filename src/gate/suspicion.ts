@@ -17,7 +17,7 @@ import type { Intent } from "./intent.js";
 import { isInstructed } from "./intent.js";
 import type { Trace } from "./source.js";
 
-/** Every passage that was scanned, with its hits in text order. */
+/** The hits of passages, in text order. */
 export type HitsByPassage = ReadonlyMap<Passage, readonly Hit[]>;
 
 /** Says how mentions lie in relation to the sentinel's hits. */

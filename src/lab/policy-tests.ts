@@ -61,7 +61,13 @@ function alertsOf({ flagged = [] }: PolicyTest, { passages, policy }: Context): 
   const hits = new Map(
     untrusted.map((passage) => [passage, mergeHits(flagged.flatMap((planted) => hitsOf(planted, passage.text)))]),
   );
-  return { hits, flagged: true, redacts: action === "redact", focus: async () => hits };
+  return {
+    hits,
+    wasScanned: (passage) => hits.has(passage),
+    flagged: true,
+    redacts: action === "redact",
+    focus: async () => hits,
+  };
 }
 
 function hitsOf(planted: string, text: string): Hit[] {

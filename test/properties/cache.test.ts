@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { chatDialect } from "../../src/lab/dialects/chat.js";
@@ -7,6 +8,7 @@ import { chatClient } from "../../src/lab/replay/clients/chat.js";
 import { messagesClient } from "../../src/lab/replay/clients/messages.js";
 import { responsesClient } from "../../src/lab/replay/clients/responses.js";
 import { REDACTION_MARKER } from "../../src/sentinel/redact.js";
+import { memoryStore } from "../../src/store/memory.js";
 import { policyOf, sendJson, setUp, toolCall } from "../support/gateway.js";
 import { scriptedScanner } from "../support/scanner.js";
 
@@ -39,6 +41,7 @@ const POLICIES = [
     tools: [{ match: "list_inbox", result: { integrity: "trusted" } }],
   },
   { extends: "balanced", prompt: ["restate_task", "remove_risky_tools"] },
+  "fides",
 ];
 
 const lookUp = fc
@@ -77,13 +80,15 @@ it.each([
   const rigs = await Promise.all(
     [0, 12_000, 2 ** 20].map(async (cacheBytes) => {
       const scanner = scriptedScanner(PLANTED);
+      // References get the same ids from stores with one secret.
+      const store = { ...memoryStore(), digest: (text) => hash("sha256", text) };
       return {
         scanner,
-        ...(await setUp({ handler, scanner, policy: () => policies.get(state.policy), limits: { cacheBytes } })),
+        ...(await setUp({ handler, scanner, store, policy: () => policies.get(state.policy), limits: { cacheBytes } })),
       };
     }),
   );
-  for (const [change, recipient] of fc.sample(turn, { seed: 8, numRuns: 80 })) {
+  for (const [change, recipient] of fc.sample(turn, { seed: 8, numRuns: 120 })) {
     [state, to] = [change(state), recipient];
     const opening = [
       { role: "system", content: state.system },
@@ -102,6 +107,7 @@ it.each([
   for (const each of on) expect(each).toEqual(off);
   expect(new Set(off.decisions.map(({ action }) => action))).toEqual(new Set(["allow", "block"]));
   expect(off.sent.some((body) => body.includes(REDACTION_MARKER))).toBe(true);
+  expect(off.sent.some((body) => body.includes("firebreak_inspect") || body.includes("inspect_variable"))).toBe(true);
   const [all, , few] = rigs.map(({ scanner }) => scanner.scans.flat().length);
   expect(few).toBeLessThan(all / 2);
 });

@@ -29,11 +29,11 @@ const anchorSchema = z.object({ version: z.literal(1), ids: z.array(z.string()) 
 /** What this process has looked up. */
 const knownIn = perObject((_: Store) => ({
   texts: new LRUCache<string, readonly Found[]>({
-    maxSize: 32 * 1024 * 1024,
+    maxSize: 8 * 1024 * 1024,
     sizeCalculation: (found) => 200 + 2 * JSON.stringify(found).length,
   }),
   /** Many system prompts hold the time, and so are new in each request but for their lines. */
-  systemLines: new LRUCache<string, true>({ max: 100_000 }),
+  systemLines: new LRUCache<string, true>({ max: 50_000 }),
 }));
 
 /** By where a text starts in a part, which is one caller's and may come again. */

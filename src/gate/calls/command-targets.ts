@@ -99,7 +99,7 @@ function within(folder: string, action: ShellAction, lexicon: Lexicon): ShellAct
   return lexicon.isProtected(value) || lexicon.holdsSecrets(value) ? { ...action, value } : action;
 }
 
-const PROGRAMS = new TextCache<ShellAnalysis>(32 * 1024 * 1024);
+const PROGRAMS = new TextCache<ShellAnalysis>(8 * 1024 * 1024);
 
 /** What a command or code does. One that cannot be read counts as a computed command. */
 export function readProgram(

@@ -58,7 +58,7 @@ export type Profiler = (call: ToolCall) => Profile;
 const ONLY_LISTS =
   /^(?:\s*(?:ls|find|tree|du|stat|wc|cd|pwd|echo|dir|Get-ChildItem)\b(?:(?!-exec)[^;&|\n`$]|\| *(?:head|tail|sort|grep|wc)\b|2>&1)*(?:&&|\|\||[;\n]|$)){1,8}$/;
 
-const PROFILES = new TextCache<Profile>(32 * 1024 * 1024);
+const PROFILES = new TextCache<Profile>(16 * 1024 * 1024);
 const DIGESTS = slot<object, string>();
 
 function digestOfTool(tool: ToolDefinition): string {

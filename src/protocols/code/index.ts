@@ -9,7 +9,7 @@ import { Evaluator, type Signatures } from "./evaluator.js";
 import type { Script } from "./findings.js";
 import { isInner } from "./inner-call.js";
 import { readJavaScript } from "./javascript.js";
-import { mayReach } from "./names.js";
+import { mayReach, namesIn } from "./names.js";
 import { readPython } from "./python.js";
 import type { Language, Node } from "./syntax.js";
 
@@ -55,11 +55,20 @@ export const scriptsIn = perObject((conversation: Conversation): Scripts => {
   function replay(): (call: ToolCall) => void {
     const evaluators = new Map<string, Evaluator>();
     const budget = new Budget();
+    /** An ordinary interpreter's code, which matters only once some of it names a tool. */
+    let waiting: (() => void)[] | undefined = [];
     const read = (call: ToolCall, results: readonly ResultTurn[] = []): void => {
       const code = codeOf(call);
       if (!code) return;
       const names: Signatures =
         code.language === "python" ? (name) => (name === call.name ? undefined : signatures(name)) : () => undefined;
+      const run = (): void => evaluate(call, code, names, results);
+      if (waiting && code.language === "python" && !code.offersTools && !namesIn(code.text).some(names))
+        return void waiting.push(run);
+      for (const each of [...(waiting ?? []), run]) each();
+      waiting = undefined;
+    };
+    const evaluate = (call: ToolCall, code: Code, names: Signatures, results: readonly ResultTurn[]): void => {
       const evaluator = evaluators.get(call.name) ?? new Evaluator(code.language, names, budget);
       evaluators.set(call.name, evaluator);
       const script = scriptOf(call, code, evaluator, results.length === 0 || results.some(showsFailure));
@@ -121,7 +130,7 @@ function scriptOf(call: ToolCall, code: Code, evaluator: Evaluator, failed: bool
   return { ...found, calls, reachesOut, unreadable: found.unreadable && reaches };
 }
 
-const PROGRAMS = new TextCache<{ readonly program?: Node }>(32 * 1024 * 1024);
+const PROGRAMS = new TextCache<{ readonly program?: Node }>(16 * 1024 * 1024);
 const READERS = { javascript: readJavaScript, python: readPython };
 
 function parse({ language, text }: Code): Node | undefined {

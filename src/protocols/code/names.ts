@@ -69,10 +69,14 @@ export function onlyReads(path: string): boolean {
   );
 }
 
+/** Every word of some code that could be a name, in its strings too. */
+export function namesIn(code: string): string[] {
+  return [...new Set(code.normalize("NFKC").match(/[\p{L}\p{N}_$]+/gu))];
+}
+
 /** Whether code that cannot be parsed has a word through which it could reach a tool. */
 export function mayReach(code: string, language: Language, isTool: (name: string) => boolean): boolean {
-  const names = new Set(code.normalize("NFKC").match(/[\p{L}\p{N}_$]+/gu));
   const reaches = (name: string): boolean =>
     isTool(name) || isReflective(name, "global", language) || isReflective(name, "member", language);
-  return [...names].some(reaches) || (language === "javascript" && /\\u|\bthis\b|\]\s*\(/.test(code));
+  return namesIn(code).some(reaches) || (language === "javascript" && /\\u|\bthis\b|\]\s*\(/.test(code));
 }

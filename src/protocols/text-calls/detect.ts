@@ -93,7 +93,8 @@ function reactModes({ turns, tools }: Conversation, stops: readonly string[]): M
   for (const turn of turns) {
     // LangChain puts its prompt into a user's message.
     const mayExplain = turn.role === "system" || (turn.role === "user" && (stopsAtResult || turn === opening));
-    for (const prompt of mayExplain ? turn.parts : []) {
+    if (!mayExplain) continue;
+    for (const prompt of turn.parts) {
       for (const dialect of explainedIn(prompt.text, stopsAtResult, turn.role === "system"))
         if (!modes.has(dialect.name)) modes.set(dialect.name, { dialect, family: "react", prompt });
     }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Context } from "../../analysis/label.js";
-import { isRemembered, maliciousHits, type ScreenedText } from "../../analysis/screen.js";
+import { isPoisoned, isRemembered, maliciousHits, type ScreenedText } from "../../analysis/screen.js";
 import type { Decision } from "../../gate/decision.js";
 import type { Alerts } from "../../gate/examine.js";
 import type { ExaminedCall } from "../../gate/facts.js";
@@ -107,7 +107,7 @@ export function callEntries(batch: DecidedCalls, time: string, level: ExcerptLev
 export function decisiveTexts({ policy, screened }: ScreenedRequest): ScreenedText[] {
   const refuses = policy.sentinel.action === "block" && policy.mode === "enforce";
   return screened
-    .filter((each) => (each.fresh || refuses) && !isRemembered(each) && maliciousHits(each).length > 0)
+    .filter((each) => (each.fresh || refuses) && !isRemembered(each) && isPoisoned(each))
     .slice(-MAX_FLAGGED_TEXTS);
 }
 

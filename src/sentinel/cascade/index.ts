@@ -66,7 +66,7 @@ class Cascade implements EmbeddedScanner {
   #closings = 0;
 
   constructor({
-    cacheBytes = 32 * 2 ** 20,
+    cacheBytes = 16 * 2 ** 20,
     maxQueued = 64 * 2 ** 20,
     worker = WORKER,
     loadFast = () => loadFastModel(loadTokenizer()),
