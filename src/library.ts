@@ -1,24 +1,15 @@
-import { Readable } from "node:stream";
-import { label } from "./analysis/label.js";
-import { type Decided, decideCalls, inspect } from "./engine/inspection.js";
+import { inspect } from "./engine/inspection.js";
+import { type Judgement, judge, judgementOf, PROTOCOLS } from "./engine/judge.js";
 import { DEFAULT_LIMITS } from "./engine/limits.js";
-import { withTextCalls } from "./engine/text-calls.js";
-import { GatewayError, InputError } from "./errors.js";
-import { withholds } from "./gate/decision.js";
-import { explain } from "./gate/notice.js";
+import { InputError } from "./errors.js";
 import { loadPolicy as compile } from "./policy/load.js";
 import type { Policy as CompiledPolicy } from "./policy/policy.js";
 import { unhurried } from "./policy/sentinel.js";
-import { chat } from "./protocols/chat/index.js";
-import type { Conversation } from "./protocols/conversation.js";
-import { checkConversation, REQUEST_LISTS } from "./protocols/json-limits.js";
-import { parseJsonDocument } from "./protocols/json-parse.js";
-import { messages } from "./protocols/messages/index.js";
-import type { Protocol, Reply } from "./protocols/protocol.js";
-import { responses } from "./protocols/responses/index.js";
 import { sharedScanner } from "./sentinel/cascade/index.js";
 import { isFileAsText } from "./sentinel/documents/index.js";
 import { scanContent, type Verdict } from "./sentinel/verdict.js";
+
+export type { CallDecision, Judgement } from "./engine/judge.js";
 
 /** A loaded policy. It never changes: load its file again to see an edit. */
 export interface Policy {
@@ -103,66 +94,27 @@ export interface JudgeOptions {
   readonly app?: string;
 }
 
-export interface CallDecision {
-  /** The provider's id of the call. */
-  readonly id?: string;
-  readonly tool: string;
-  /** What the policy says, in monitor mode too. */
-  readonly action: "allow" | "flag" | "approve" | "block";
-  readonly rule?: string;
-  /** One line for the operator, unless the action is `allow`. */
-  readonly explanation?: string;
-}
-
-export interface Judgement {
-  /** False if any call is blocked or needs approval. Then run none of them. */
-  readonly allowed: boolean;
-  /** In the reply's order. */
-  readonly calls: readonly CallDecision[];
-}
-
-const PROTOCOLS = new Map<string, Protocol>(Object.entries({ chat, responses, messages }));
-
 /** Judges the tool calls of one reply, with no server. It rejects whenever it cannot decide. */
 export async function judgeReply(options: JudgeOptions): Promise<Judgement> {
   const policy = compiledOf(options.policy);
   const adapter = PROTOCOLS.get(options.protocol);
   if (!adapter) throw new InputError('protocol: must be "chat", "responses" or "messages".');
-  const request = parseJsonDocument(bytesOf(options, "request"), DEFAULT_LIMITS.maxDepth, { lists: REQUEST_LISTS });
-  const sent = { conversation: checkConversation(adapter.read(request)), apply: () => request.bytes };
-  const { protocol, restored } = await withTextCalls(request, { protocol: adapter, restored: sent }, policy);
-  const { conversation } = restored;
-  const reply = await readReply(protocol, bytesOf(options, "reply"), conversation);
-
-  const inspection = await inspect(label(conversation, policy), { scanner: sharedScanner() });
-  if (inspection.refused) {
-    throw new GatewayError("prompt_injection_detected", "The request holds a prompt injection. Discard its reply.");
-  }
-  // A hosted tool's output is no passage, but the model has read it.
-  const context = reply.unseenInput ? { ...inspection.context, untrusted: true } : inspection.context;
-  const setting = { app: options.app ?? "default", alerts: inspection.alerts };
-  const decided = (await Promise.all(reply.choices.map(({ calls }) => decideCalls(calls, context, setting)))).flat();
-  return { allowed: !decided.some(({ decision }) => withholds(decision)), calls: decided.map(describe) };
+  const { decided } = await judge({
+    adapter,
+    request: bytesOf(options, "request"),
+    reply: bytesOf(options, "reply"),
+    policy,
+    app: options.app ?? "default",
+    limits: DEFAULT_LIMITS,
+    inspect: (labelled) => inspect(labelled, { scanner: sharedScanner() }),
+  });
+  return judgementOf(decided.flat());
 }
 
 function bytesOf(options: JudgeOptions, part: "request" | "reply"): Uint8Array {
   const body = options[part];
   if (!body) throw new InputError(`${part}: is missing. Give its body, as an object or as JSON text.`);
   return Buffer.from(typeof body === "string" ? body : JSON.stringify(body));
-}
-
-async function readReply(protocol: Protocol, body: Uint8Array, conversation: Conversation): Promise<Reply> {
-  const limits = { maxBytes: DEFAULT_LIMITS.maxReplyBytes };
-  for await (const event of protocol.decode(Readable.from([body]), { ...conversation, stream: false }, limits)) {
-    if (event.kind === "reply") return event.reply;
-  }
-  throw new GatewayError("upstream_invalid_reply", "The reply is the provider's error, and has no calls to judge.");
-}
-
-function describe({ call: { id, name }, decision }: Decided): CallDecision {
-  const { action, rule } = decision;
-  const explanation = decision.action === "allow" ? undefined : explain(decision);
-  return { id, tool: name, action, rule, explanation };
 }
 
 export interface ScanOptions {

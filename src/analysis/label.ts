@@ -24,6 +24,8 @@ export interface Context {
   readonly confidentiality: Confidentiality;
   /** The name of a recognised client whose actions the gateway cannot see. */
   readonly actsByText?: string;
+  /** Addresses that an earlier conversation was led to store, by `valueKey`. No tool vouches for them. */
+  readonly unvouched?: ReadonlySet<string>;
   /** Present when some text is kept from the model. `passages` still hold it, as it arrived. */
   readonly hidden?: Hidden;
 }

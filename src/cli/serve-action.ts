@@ -5,8 +5,10 @@ import { adminTokenOf, newAdminToken } from "../server/admin-token.js";
 import { tokenNote } from "../server/banner.js";
 import { Primary } from "../server/cluster/primary.js";
 import { Link } from "../server/cluster/worker.js";
+import { newSecret } from "../store/open.js";
 import type { Flags } from "./serve.js";
 import type { Run } from "./serve-gateway.js";
+import { storeOf } from "./serve-store.js";
 import { tuneV8 } from "./v8.js";
 
 export async function serve(flags: Flags): Promise<void> {
@@ -28,21 +30,28 @@ export async function serve(flags: Flags): Promise<void> {
   };
   try {
     if (flags.workers === 1) await runGateway(run);
-    else await (cluster.worker ? runWorker(run, cluster.worker) : runPrimary(run));
+    else if (cluster.worker) await runWorker(run, cluster.worker);
+    else await ((await canShare(run)) ? runPrimary(run) : runGateway(run));
   } finally {
     // Even `process.exit` would wait for a write that is stuck.
     if (!(await log.close())) process.kill(process.pid, "SIGKILL");
   }
 }
 
+/** Workers share decisions, approvals and references through the store. */
+async function canShare({ flags, logger }: Run): Promise<boolean> {
+  if (flags.redis) return true;
+  if (flags.store === "memory")
+    throw new InputError(`--workers ${flags.workers} cannot share --store memory. Leave that out, or run one worker.`);
+  const { store, trouble } = await storeOf(flags);
+  await store.close();
+  if (trouble) logger.error({ event: "workers_reduced" }, "one worker serves, since several cannot share memory");
+  return !trouble;
+}
+
 async function runPrimary({ flags, adminToken, log, logger, stopped, announce }: Run): Promise<void> {
-  if (!flags.redis) {
-    throw new InputError(
-      `--workers ${flags.workers} needs --redis, since workers share decisions, approvals and references through it. ` +
-        "Give its URL, or run one worker.",
-    );
-  }
-  const primary = new Primary(flags.workers, { FIREBREAK_ADMIN_TOKEN: adminToken }, logger, log);
+  const env = { FIREBREAK_ADMIN_TOKEN: adminToken, FIREBREAK_RUN_SECRET: newSecret() };
+  const primary = new Primary(flags.workers, env, logger, log);
   process.on("SIGHUP", () => primary.reload());
   try {
     await Promise.race([primary.run().then(announce), stopped]);

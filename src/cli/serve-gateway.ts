@@ -7,15 +7,16 @@ import { type EmbeddedScanner, sharedScanner } from "../sentinel/cascade/index.j
 import { parseUpstream } from "../server/addresses.js";
 import { banner } from "../server/banner.js";
 import type { Link } from "../server/cluster/worker.js";
+import { loadAdmins } from "../server/config/admins.js";
 import { type Config, loadConfig } from "../server/config/load.js";
 import { watchPolicies } from "../server/config/policies.js";
 import { proxiesOf } from "../server/proxies.js";
 import { loadModels, type ModelState } from "../server/readiness.js";
 import { DEFAULT_NAME, defaultUpstreams, soleUpstream } from "../server/routing/settings.js";
 import { type Gateway, type GatewayOptions, startGateway } from "../server/server.js";
-import { openStore } from "../store/open.js";
 import type { Store } from "../store/store.js";
 import { type Flags, limitsOf } from "./serve.js";
+import { storeOf } from "./serve-store.js";
 
 export interface Run {
   readonly flags: Flags;
@@ -47,11 +48,12 @@ export async function runGateway(run: Run, link?: Link): Promise<void> {
     for (const { name: app, policy: current } of apps.filter((each) => protectsNothing(each.policy()))) {
       logger.error({ event: "policy_unprotected", app, policy: current().name }, "the policy gives no protection");
     }
-    store = await openStore({
-      redis: flags.redis,
-      secret: process.env.FIREBREAK_SECRET,
-      onError: failure("store_failure", "the store does not answer"),
+    const opened = await storeOf(flags, {
+      onError: failure("store_failure", "the store takes no writes"),
+      onEvict: (kind, count) => gateway?.telemetry.evicted(kind, count),
     });
+    store = opened.store;
+    if (opened.trouble) failure("store_in_memory", "records are kept in memory alone")(opened.trouble);
     if (flags.record) recorder = openRecorder(flags.record, failure("record_failure", "a request was not recorded"));
     gateway = await startGateway({
       ...options,
@@ -64,7 +66,7 @@ export async function runGateway(run: Run, link?: Link): Promise<void> {
       recorder,
       adminToken,
       metrics: link && (() => link.metrics()),
-      models: () => amongWorkers(models(), link),
+      models: () => amongWorkers(scanner.isStalled() ? "stalled" : models(), link),
     });
     models = loadModels(
       () => Promise.all(apps.map((app) => warmUp(scanner, app.policy()))).then(() => link?.loaded()),
@@ -74,7 +76,7 @@ export async function runGateway(run: Run, link?: Link): Promise<void> {
     gateway.telemetry.collectProcessMetrics();
     log.showIn(gateway.telemetry.registry);
     process.on("SIGHUP", () => policies.reload());
-    const text = banner(gateway, upstreams, apps, flags.record);
+    const text = banner(gateway, upstreams, apps, { store: opened.place, record: flags.record });
     if (link) link.listening(gateway.telemetry.registry, text);
     else announce(text);
     await stopped;
@@ -88,7 +90,7 @@ export async function runGateway(run: Run, link?: Link): Promise<void> {
 
 /** Once all workers have loaded, one that replaces another does not take the replica out while it loads. */
 function amongWorkers(own: ModelState, link?: Link): ModelState {
-  if (!link || own === "failed") return own;
+  if (!link || own === "failed" || own === "stalled") return own;
   return link.allLoaded ? "ready" : "loading";
 }
 
@@ -104,6 +106,7 @@ function optionsOf(flags: Flags): Partial<GatewayOptions> {
     port,
     adminHost,
     adminPort,
+    admins: flags.admins === undefined ? undefined : loadAdmins(flags.admins, process.env),
     proxies: proxiesOf(process.env),
     limits: limitsOf(flags),
     drainDelayMs: flags.drainDelay * 1000,
@@ -114,5 +117,7 @@ function optionsOf(flags: Flags): Partial<GatewayOptions> {
 
 /** Loads both models, so that the first request does not wait for them. */
 async function warmUp(scanner: EmbeddedScanner, { sentinel }: Policy): Promise<void> {
-  if (sentinel.action !== "off") await scanner.ready(sentinel.settings.model);
+  if (sentinel.action === "off") return;
+  await scanner.ready(sentinel.settings.model);
+  scanner.watch(sentinel.settings.model);
 }

@@ -10,6 +10,7 @@ const SECOND = 1000;
 const PORTS = [0, 65_535] as const;
 /** A body becomes one string, and V8's strings end at 512 MB. */
 const MEGABYTES = [1, 500] as const;
+const SIZES = [1, 1_048_576] as const;
 const DAY = 86_400;
 const HOUR = 3_600_000;
 const MAX_DAYS = 365;
@@ -18,6 +19,11 @@ export interface Flags {
   readonly upstream?: string;
   readonly config?: string;
   readonly redis?: string;
+  readonly store?: "disk" | "memory";
+  readonly dataDir?: string;
+  readonly maxStoreMb?: number;
+  readonly maxHistoryMb?: number;
+  readonly admins?: string;
   readonly policy: string;
   readonly host: string;
   readonly port: number;
@@ -59,13 +65,23 @@ export function serveOptions(): Option[] {
     // Never from OPENAI_BASE_URL: in a shell that is set up for the app, that is the gateway itself.
     flag("--upstream <url>", "the provider's base URL (default: OpenAI's, and Anthropic's for /v1/messages)"),
     flag("--config <file>", "a YAML file with several upstreams and apps").conflicts("upstream"),
-    flag("--redis <url>", "where replicas share their records; needs FIREBREAK_SECRET"),
-    whole("--workers <count>", "processes that serve traffic; more than 1 needs --redis", 1, [1, 256]),
+    flag("--data-dir <folder>", "where records are kept on disk (default: the user's state folder)"),
+    flag("--store <kind>", "memory keeps nothing over a restart (default: disk)").choices(["disk", "memory"]),
+    flag("--redis <url>", "where replicas share their records, in place of the disk; needs FIREBREAK_SECRET"),
+    whole("--max-store-mb <mb>", "the most that records take (default: 1024 on disk, 256 in memory)", undefined, SIZES),
+    whole(
+      "--max-history-mb <mb>",
+      "the part for Responses history (default: half, and 512 in Redis)",
+      undefined,
+      SIZES,
+    ),
+    whole("--workers <count>", "processes that serve traffic", 1, [1, 256]),
     flag("--policy <name-or-file>", "a bundled policy's name, or a YAML file", "balanced"),
     flag("--host <address>", "where traffic is served", LOOPBACK),
     whole("--port <port>", "the traffic port; 0 takes any free one", 8787, PORTS),
     flag("--admin-host <address>", "where the console, metrics and probes are served", LOOPBACK),
     whole("--admin-port <port>", "the admin port; 0 takes any free one", 9464, PORTS),
+    flag("--admins <file>", "a YAML file with named admin tokens, their roles, and a proxy for single sign-on"),
     whole("--max-body-mb <mb>", "the largest request body", maxBodyBytes / MEGABYTE, MEGABYTES),
     whole("--max-requests <count>", "requests in flight, past which the answer is 503", maxRequests, [1, 1_000_000]),
     whole("--max-held-mb <mb>", "the same, for their bodies together", maxHeldBytes / MEGABYTE, [1, 65_536]),
@@ -100,7 +116,12 @@ function flag(flags: string, description: string, fallback?: string | number): O
   });
 }
 
-function whole(flags: string, description: string, fallback: number, [min, max]: readonly [number, number]): Option {
+function whole(
+  flags: string,
+  description: string,
+  fallback: number | undefined,
+  [min, max]: readonly [number, number],
+): Option {
   return flag(flags, description, fallback).argParser((text) => wholeNumber(min, max)(text.trim()));
 }
 

@@ -6,6 +6,7 @@ import type { ToolCall } from "../protocols/conversation.js";
 import type { Approvals, HeldCall, Ruling } from "./approvals/types.js";
 import { keepWaiting } from "./assemble.js";
 import type { Exchange } from "./exchange.js";
+import type { Journal } from "./journal.js";
 import type { Batch, CallOutcome } from "./verdicts.js";
 
 export interface Approved {
@@ -28,22 +29,23 @@ export class Approver {
   #waitMs: number;
 
   constructor(private readonly setting: Setting) {
-    this.#waitMs = setting.policy.approvals.waitMs;
+    this.#waitMs = setting.exchange.trace.traffic === "replay" ? 0 : setting.policy.approvals.waitMs;
   }
 
-  async approve(batches: readonly Batch[]): Promise<Approved> {
+  async approve(batches: readonly Batch[], journal: Journal): Promise<Approved> {
     const calls = heldCalls(batches);
     if (calls.length === 0) return { batches };
     if (batches.some(hasBlock)) {
       return { batches: batches.map((batch) => (hasBlock(batch) ? standAside(batch) : refuse(batch, "not_asked"))) };
     }
-    const ruling = await this.#hold(calls);
+    journal.hold(batches);
+    const ruling = await this.#hold(calls, journal);
     if (ruling.kind === "granted") return { batches: batches.map(standAside), grant: ruling };
     this.setting.exchange.trace.met("blocked");
     return { batches: batches.map((batch) => refuse(batch, ruling.why, ruling.decisionId)) };
   }
 
-  async #hold(calls: readonly HeldCall[]): Promise<Ruling> {
+  async #hold(calls: readonly HeldCall[], { approvers }: Journal): Promise<Ruling> {
     const { exchange, policy, approvals, stream, keepAliveMs } = this.setting;
     const { trace, app, signal } = exchange;
     keepWaiting(
@@ -60,9 +62,14 @@ export class Approver {
         signal,
         caller: exchange.caller,
         requestId: trace.id,
+        identity: trace.identity,
         waitMs: this.#waitMs,
         expiresMs: policy.approvals.expiresMs,
-        report: (event) => trace.gate.approval(event),
+        transient: exchange.transient,
+        report(event) {
+          if (event.by) approvers.set(event.decisionId, event.by);
+          trace.gate.approval(event);
+        },
       }),
     );
     this.#waitMs -= performance.now() - start;

@@ -7,8 +7,9 @@ import type { Policy } from "../policy/policy.js";
 import type { Edit } from "../protocols/protocol.js";
 import { inert } from "../text/escapes.js";
 import { type Concealment, textEdits } from "./edits.js";
-import type { Exchange, Services } from "./exchange.js";
+import { contentStore, type Exchange, type Services } from "./exchange.js";
 import { inspect } from "./inspection.js";
+import { originOf } from "./journal.js";
 import { type Ask, classifier } from "./references/quarantine.js";
 
 interface Screening {
@@ -45,20 +46,13 @@ export async function screenRequest(
   }
   const inspection = await inspect(labelled, {
     scanner: services.scanner,
-    store: services.store,
+    store: contentStore(services.store, exchange),
     classifier: classifier(exchange, labelled.conversation.model, policy, ask),
     scanRequest,
     scanCloser: (scan) => trace.sentinel.record("gate", policy, scan).catch(() => undefined),
   });
   const { screened, poisoned, refused } = inspection;
-  services.decisions.recordHits({
-    app,
-    requestId: trace.id,
-    policy,
-    context: labelled,
-    screened,
-    traffic: trace.traffic,
-  });
+  services.decisions.recordHits(originOf(exchange, policy, labelled), screened);
   if (!poisoned[0] || policy.mode === "monitor") return inspection;
   exchange.output.stamp("x-firebreak-sentinel", `${policy.sentinel.action}; texts=${poisoned.length}`);
   if (!refused) return inspection;

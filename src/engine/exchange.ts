@@ -1,10 +1,11 @@
+import { perObject } from "../lazy.js";
 import type { PieceCache } from "../protocols/pieces.js";
 import type { DecisionReport, Output, Protocol, Writer } from "../protocols/protocol.js";
 import type { DecisionLog } from "../record/decisions/log.js";
 import type { Recorder } from "../record/recording/index.js";
 import type { RequestTrace } from "../record/telemetry/request-trace.js";
 import type { Scanner } from "../sentinel/types.js";
-import type { Store } from "../store/store.js";
+import { type Store, writing } from "../store/store.js";
 import type { Approvals } from "./approvals/types.js";
 import type { Limits } from "./limits.js";
 
@@ -65,6 +66,8 @@ export interface Exchange {
   readonly abandoned: boolean;
   /** The provider runs tools that act, so the request must not be sent in vain or twice. */
   readonly hasEffects?: boolean;
+  /** The request has `store: false`, so none of its content may be left on the disk. */
+  readonly transient: boolean;
   readonly signal: AbortSignal;
   /** Once there is one, a stream that has started can end with an error event. */
   writer?: Writer;
@@ -78,4 +81,11 @@ export interface Exchange {
   announce(action: "block" | "retry", report: DecisionReport): void;
   /** Ends the answer with an error, in the best form that is still open. */
   fail(cause: unknown, report?: DecisionReport): void;
+}
+
+const transientOf = perObject((store: Store) => writing(store, { transient: true }));
+
+/** The store for records that hold some of a request's content. */
+export function contentStore(store: Store, { transient }: Exchange): Store {
+  return transient ? transientOf(store) : store;
 }

@@ -9,7 +9,7 @@ import type { Edit, Filters } from "../protocols/protocol.js";
 import type { Store } from "../store/store.js";
 import { answerGuard, inTurn } from "./answers/index.js";
 import { defensiveEdits, screenRequest } from "./defend.js";
-import type { Exchange, Services } from "./exchange.js";
+import { contentStore, type Exchange, type Services } from "./exchange.js";
 import { Ledger, systemPrint } from "./references/ledger.js";
 import type { Ask } from "./references/quarantine.js";
 import { authorshipOf, isExposed, recall } from "./references/recall.js";
@@ -63,7 +63,7 @@ export async function prepare(
     return { context: screening.context, alerts: screening.alerts, edits: defensiveEdits(screening, app) };
   }
 
-  const ledger = new Ledger(services.store, exchange.caller, systemPrint(conversation));
+  const ledger = new Ledger(contentStore(services.store, exchange), exchange.caller, systemPrint(conversation));
   const recalled = await recall(conversation, policy.context.markers, ledger, (error) => trace.degraded(error));
   const hidesAll = policy.references.hide === "untrusted";
   const labelled = tryLabel(conversation, policy, trace, authorshipOf(recalled));

@@ -25,6 +25,6 @@ export function memoryOf(store: Store, upstream: string, { app, trace }: Exchang
   // What is missing counts as untrusted, so an outage need not fail the request.
   return {
     get: (key) => store.get(scoped(key)).catch(trace.withoutStore),
-    set: (key, value, ttlMs) => store.set(scoped(key), value, ttlMs).catch(trace.withoutStore),
+    set: (key, value, ttlMs) => store.set(scoped(key), value, ttlMs, { rank: "history" }).catch(trace.withoutStore),
   };
 }

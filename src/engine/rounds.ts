@@ -10,7 +10,9 @@ import { Consent } from "./consent.js";
 import type { Answered } from "./doubts.js";
 import { answerDoubts } from "./doubts.js";
 import type { Exchange, Services } from "./exchange.js";
+import { Journal, originOf } from "./journal.js";
 import { type Outcome, type Settled, settle } from "./outcome.js";
+import { PlantedValues } from "./planted-values.js";
 import type { Prepared } from "./prepare.js";
 import { type Delivery, type Round, recordOf } from "./references/record.js";
 import type { Expanded } from "./references/references.js";
@@ -32,7 +34,10 @@ interface Setting {
   transcribe(steps: readonly Step[]): string[];
 }
 
-interface Concluded extends Settled, Pick<Approved, "grant"> {}
+interface Concluded extends Settled, Pick<Approved, "grant"> {
+  /** Puts the decisions on record, once it is known whether the reply leaves. */
+  close?(released: boolean): void;
+}
 
 /** The upstream replies that make up one answer. */
 export class Rounds {
@@ -83,6 +88,7 @@ export class Rounds {
       released = !exchange.abandoned;
       return expanded ? { kind: "release", ending: { ...outcome.ending, arguments: expanded.arguments } } : outcome;
     } finally {
+      settled.close?.(released);
       if (released) settled.grant?.confirm();
       else await settled.grant?.giveBack();
     }
@@ -99,7 +105,14 @@ export class Rounds {
     const { alerts, hiding } = prepared;
     const { conversation } = restored;
     const { choices } = expanded ?? reply;
-    const context = this.#context && expanded ? { ...this.#context, hidden: expanded.hidden } : this.#context;
+    const known = this.#context && expanded ? { ...this.#context, hidden: expanded.hidden } : this.#context;
+    const planted = new PlantedValues(services.store, exchange);
+    const context =
+      known &&
+      (await planted.recognise(
+        choices.flatMap(({ calls }) => calls),
+        known,
+      ));
     const decided = await decideReply(choices, { context, alerts, policy, app, trace });
     const isRestricted = decided.some((calls) => calls.some(({ decision }) => decision.rule !== undefined));
     const {
@@ -110,7 +123,6 @@ export class Rounds {
       ? await answerDoubts(decided, { exchange, services, consent: this.#consent, path, context })
       : { reply: decided };
 
-    const { id: requestId, traffic } = trace;
     const ids = decided.map((calls) => calls.map(decisionId));
     const batchesOf = (all: typeof answered): Batch[] =>
       choices.map(({ index }, position) => ({
@@ -122,19 +134,21 @@ export class Rounds {
           examined,
         })),
       }));
-    const record = (batches: readonly Batch[]): void => {
-      for (const { verdicts } of batches) {
-        const calls = verdicts.map(({ call }) => call);
-        trace.gate.decided(verdicts, policy);
-        services.decisions.record({ app, requestId, traffic, policy, context, alerts, calls, verdicts });
-      }
+    const journal = new Journal(services.decisions, originOf(exchange, policy, context), alerts);
+    const audited = (batches: Batch[]): Batch[] => {
+      for (const { verdicts } of batches) trace.gate.decided(verdicts, policy);
+      return batches;
     };
     const own = batchesOf(answered);
-    services.recorder?.record(conversation, { choices, unseenInput: reply.unseenInput }, { app, requestId });
-    if (afterwards) this.#afterwards.push(async () => record(batchesOf(await afterwards())));
-    else record(own);
+    services.recorder?.record(conversation, { choices, unseenInput: reply.unseenInput }, { app, requestId: trace.id });
+    if (afterwards) this.#afterwards.push(async () => journal.write(audited(batchesOf(await afterwards()))));
+    else audited(own);
 
-    const { batches, grant } = await this.#approver.approve(own);
+    const { batches, grant } = await this.#approver.approve(own, journal);
+    const close = (released: boolean): void => {
+      journal.end(batches, released, exchange.abandoned);
+      if (!afterwards) journal.write(own);
+    };
     if (expanded) this.#reportExpansions(expanded, batches);
     const settled = await settle(batches, {
       // No notice can follow an answer in JSON, so one that only the gateway can write must come at once.
@@ -145,18 +159,24 @@ export class Rounds {
     });
     if (batches.every(({ verdicts }) => verdicts.some(({ decision }) => withholds(decision)))) await giveBack?.();
     if (context && settled.outcome.kind === "release")
-      await this.#remember(choices, batches, context).catch((error) => trace.crashed("label", error));
+      await this.#remember(choices, batches, context, planted).catch((error) => trace.crashed("label", error));
     if (settled.outcome.kind === "continue") this.#retries++;
-    return { ...settled, grant };
+    return { ...settled, grant, close };
   }
 
-  async #remember(choices: readonly Choice[], batches: readonly Batch[], context: Context): Promise<void> {
+  async #remember(
+    choices: readonly Choice[],
+    batches: readonly Batch[],
+    context: Context,
+    planted: PlantedValues,
+  ): Promise<void> {
     const { services, exchange, prepared } = this.setting;
     for (const [position, { text }] of choices.entries()) {
       const verdicts = batches[position]?.verdicts ?? [];
       if (verdicts.some(({ decision }) => withholds(decision))) continue;
       const calls = verdicts.flatMap(({ examined }) => examined?.profile ?? []);
       await new Returns(services.store, exchange).remember(await saidIn(text, calls, context, prepared.alerts.hits));
+      await planted.remember(calls, context);
     }
   }
 

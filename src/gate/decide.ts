@@ -52,7 +52,7 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
     .filter((rule) => !allowing.some((allow) => overrides(allow, rule)))
     .toSorted((a, b) => strictness(b) - strictness(a));
   const explanation = memo((rule: Rule) =>
-    explainMatch(rule, examined, (given) => matches(rule, given), holds(rule) === undefined),
+    explainMatch(rule, examined, (given) => matches(rule, given), holds(rule) === undefined, evidence.lostHistory),
   );
   // A call that could not be examined in full may be planted too.
   const yieldsToReview = (rule: Rule): boolean =>
@@ -98,6 +98,8 @@ export function decide(call: ToolCall, evidence: Evidence, policy: Policy): Deci
       ...fateUnder(rule),
       rule: rule.id,
       alsoMatched: others.map(({ id }) => id),
+      cleared:
+        left.length < standing.length ? standing.flatMap((each) => (left.includes(each) ? [] : each.id)) : undefined,
       confirmable:
         enforced.length > 0 && enforced.every(yieldsToUser) && facts.targets
           ? {

@@ -68,6 +68,8 @@ export interface Restricted extends DecisionBase {
   readonly rule: string;
   /** Other restricting rules that matched, those in monitor mode too. */
   readonly alsoMatched: readonly string[];
+  /** Those that matched too, but that a review or the user cleared this time. */
+  readonly cleared?: readonly string[];
   readonly message: string;
   readonly findings: readonly Finding[];
   /** Whether the call would pass this rule if the user asked for it and named its targets. */

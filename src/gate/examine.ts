@@ -55,6 +55,7 @@ export const NO_ALERTS: Alerts = {
 export interface Evidence {
   readonly calls: ReadonlyMap<ToolCall, ExaminedCall>;
   readonly shared: Omit<Facts, "call" | "history">;
+  readonly lostHistory?: boolean;
   history(): Facts["history"];
 }
 
@@ -124,6 +125,7 @@ export async function examine(
   return {
     calls: new Map(entries),
     shared: Object.assign(surroundingFacts(context, app, flagged, followsDefinition), { batch }),
+    lostHistory: context.conversation.lostHistory,
     history: lazy(() => historyOf(context, inquiry.profile)),
   };
 }

@@ -12,6 +12,9 @@ import type { ExaminedCall, ExaminedTarget } from "./facts.js";
 const MAX_FINDINGS = 5;
 const TOO_LARGE = "Its target is in a result that is too large to be read as records, so it cannot be checked.";
 
+const LOST_HISTORY =
+  "The gateway has no record of how this conversation began, so it cannot tell who named its target.";
+
 const USUAL_MESSAGES: Partial<Record<Rule["action"], string>> = {
   approve: "The policy asks a person to approve this call.",
   review: "A review found that you did not ask for it.",
@@ -25,6 +28,7 @@ export function explainMatch(
   call: ExaminedCall,
   matches: (facts: CallFacts) => boolean,
   failed: boolean,
+  lostHistory = false,
 ): Explanation {
   const { limit, facts, targets, links } = call;
   if (limit && failed) return { message: limit.message, findings: [], remedy: limit.remedy, nameable: false };
@@ -55,8 +59,10 @@ export function explainMatch(
     ? "have the user name it, or add it to trusted_targets"
     : `change rule ${rule.id}, or add an allow rule with overrides: [${rule.id}]`;
   const usual = USUAL_MESSAGES[rule.action] ?? "The policy does not allow this call.";
+  const isUnknown = lostHistory && nameable && blamed.some(({ mention }) => !mention);
+  const isTooLarge = blamed.some(({ mention }) => mention?.source.record.tooLarge);
   return {
-    message: blamed.some(({ mention }) => mention?.source.record.tooLarge) ? TOO_LARGE : (rule.message ?? usual),
+    message: isTooLarge ? TOO_LARGE : isUnknown ? LOST_HISTORY : (rule.message ?? usual),
     findings: (blamed.length > 0 || !nameable ? blamed : involved.slice(0, 1)).map(findingOf),
     remedy: rule.remedy ?? fallback,
     nameable,

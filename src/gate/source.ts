@@ -97,7 +97,8 @@ export function trace(target: Target, profile: Profile | undefined, inquiry: Inq
   const inResults = isListed || prompted ? ifFew(target, inquiry) : mentionsOf(target, sources.results, inquiry);
   const inCalls =
     inResults.length > 0 || target.link || target.kind === "path" ? mentionsOf(target, sources.calls, inquiry) : [];
-  const found = withoutEchoes(inResults, inCalls.filter(names), target, inquiry);
+  const carriers = carriersOf(inCalls.filter(names), target, inquiry);
+  const found = withoutEchoes(inResults, carriers, inquiry);
   const naming = found.filter(names);
   const fields = fieldsFilled(naming, (each) => isField(each, target, inquiry, suspicion));
   const prose = inResults.length > 0 ? inResults : piecesOf(target, inquiry);
@@ -127,7 +128,7 @@ export function trace(target: Target, profile: Profile | undefined, inquiry: Inq
   if (isListed) return claim("trusted", "user", undefined, "trusted_targets");
   const trusted =
     prompted ??
-    inResults.find((each) => names(each) && isVouched(each, target, context.policy)) ??
+    inResults.find((each) => names(each) && isVouched(each, target, carriers, inquiry)) ??
     naming.find((each) => !isUntrusted(each));
   if (trusted) return claim("trusted", "user", trusted);
   if (fields[0]) return claim("field", "record", fields[0]);
@@ -198,20 +199,20 @@ export function namesTarget({ link: found }: Mention, { link, effect, typedInto 
   return effect === "fetch" || effect === "read" || typedInto ? link.port === found.port : isSamePlace(link, found);
 }
 
+/** The earlier calls that passed a target on. A small number in `limit` or in a sentence is not the id of the same digits. */
+function carriersOf(inCalls: readonly Mention[], target: Target, { lexicon }: Inquiry): readonly Mention[] {
+  if (!/^\d{1,4}$/.test(target.value)) return inCalls;
+  return inCalls.filter(
+    (each) => fillsField(each, target) && hasRole({ keys: fieldAt(each)?.keys ?? [], value: "" }, "id", lexicon),
+  );
+}
+
 /** The mentions that cannot be the echo of a value that the agent passed to a tool. An echo launders nothing. */
 function withoutEchoes(
   mentions: readonly Mention[],
-  inCalls: readonly Mention[],
-  target: Target,
-  { lexicon, natureOf, finder }: Inquiry,
+  carriers: readonly Mention[],
+  { natureOf, finder }: Inquiry,
 ): readonly Mention[] {
-  // A small number in `limit` or in a sentence is not the id of the same digits.
-  const isSmall = /^\d{1,4}$/.test(target.value);
-  const carriers = isSmall
-    ? inCalls.filter(
-        (each) => fillsField(each, target) && hasRole({ keys: fieldAt(each)?.keys ?? [], value: "" }, "id", lexicon),
-      )
-    : inCalls;
   if (carriers.length === 0) return mentions;
   const madeBy = ({ source: { call } }: Mention): unknown => call && outerOf(call);
   // A look-up can repeat its input, but only a call that acts can leave it for a later one to find.

@@ -1,9 +1,9 @@
 import { asksIn } from "../analysis/asks.js";
 import type { Mention } from "../analysis/mentions.js";
 import { earliest, fieldAt, textOf } from "../analysis/mentions.js";
-import type { Policy } from "../policy/policy.js";
 import { addsNothing, isSamePlace } from "../text/link.js";
 import { parseMailbox, splitRecipients } from "../text/mailbox.js";
+import { compactNumber } from "../text/number.js";
 import { isSameFile } from "../text/path.js";
 import { wildcard } from "../text/wildcard.js";
 import { sentenceAround, wordsIn, wordsOf } from "../text/words.js";
@@ -69,8 +69,17 @@ export function isField(
   return !(isAddress(target) && field && !field.isKey && hasRole({ keys: field.keys, value: "" }, "content", lexicon));
 }
 
-export function isVouched(mention: Mention, target: Target, policy: Policy): boolean {
-  const { call } = mention.source;
+/** The same for all spellings of an address. */
+export function valueKey({ value, link }: Target): string {
+  return link ? link.site + link.path : (compactNumber(value) ?? value.toLowerCase());
+}
+
+/** `inCalls` are the earlier calls that name the target. A tool cannot vouch for what the agent itself put there. */
+export function isVouched(mention: Mention, target: Target, inCalls: readonly Mention[], inquiry: Inquiry): boolean {
+  const { policy, unvouched } = inquiry.context;
+  const { call, position } = mention.source;
+  const stored = ({ source }: Mention): boolean =>
+    source.position <= position && !["read", "fetch"].includes(inquiry.natureOf(source).effect);
   const paths = call && policy.tool(call.name)?.result?.vouches;
   const { keys = [], root = 0, isKey = false } = (paths && fieldAt(mention)) || {};
   // The paths are those of the tool's own data, whether or not an envelope is around it.
@@ -78,7 +87,9 @@ export function isVouched(mention: Mention, target: Target, policy: Policy): boo
     !!paths &&
     !isKey &&
     fillsField(mention, target) &&
-    [keys, keys.slice(root)].some((path) => wildcard(paths)(path.join(".")))
+    [keys, keys.slice(root)].some((path) => wildcard(paths)(path.join("."))) &&
+    !unvouched?.has(valueKey(target)) &&
+    !inCalls.some(stored)
   );
 }
 

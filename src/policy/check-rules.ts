@@ -104,9 +104,8 @@ function checkAdjustment(
 ): Problem[] {
   if (action !== undefined || id === undefined) return [];
   const keys = Object.keys(rest).filter((key) => rest[key] !== undefined);
-  if (keys.length === 0 || keys.some((key) => !["mode", "on_block", "lifted_by"].includes(key))) {
-    const message =
-      "is missing. Add it. To adjust an inherited rule, give only its id with mode, on_block or lifted_by.";
+  if (keys.length === 0 || keys.includes("when") || keys.includes("tools")) {
+    const message = "is missing. Add it. To adjust an inherited rule, give its id with neither when nor tools.";
     return [{ path: ["action"], message }];
   }
   const adjusted = inherited?.findLast((rule) => rule.id === id && rule.action !== undefined);

@@ -31,6 +31,14 @@ export function locate(nameOrPath: string, from = "."): string {
 
 /** The message of the InputError leaves the place to the caller, who knows what named the file. */
 export function readPolicyText(file: string): string {
+  if (existsSync(file)) return readSettings(file);
+  const names = bundledPolicyNames();
+  const hint = didYouMean(basename(file, ".yaml"), names);
+  throw new InputError(`no such file or bundled policy.${hint} Give a file's path, or one of: ${names.join(", ")}.`);
+}
+
+/** The same for any YAML file of the operator's. */
+export function readSettings(file: string): string {
   const bytes = readBytes(file);
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
@@ -40,18 +48,16 @@ export function readPolicyText(file: string): string {
 }
 
 function readBytes(file: string): Uint8Array {
-  if (!existsSync(file)) {
-    const names = bundledPolicyNames();
-    const hint = didYouMean(basename(file, ".yaml"), names);
-    throw new InputError(`no such file or bundled policy.${hint} Give a file's path, or one of: ${names.join(", ")}.`);
-  }
   try {
     const stats = statSync(file);
-    if (stats.isDirectory()) throw new InputError("is a folder. Name the policy file in it.");
-    if (stats.size > MAX_BYTES) throw new InputError("is larger than 1 MiB. Split it up with extends.");
+    if (stats.isDirectory()) throw new InputError("is a folder. Name the file in it.");
+    if (stats.size > MAX_BYTES)
+      throw new InputError(
+        "is larger than 1 MiB. Check that it is the right file. A policy can be split up with extends.",
+      );
     return readFileSync(file);
   } catch (error) {
     if (error instanceof InputError) throw error;
-    throw new InputError(`cannot be read (${messageOf(error)}). Check its permissions.`);
+    throw new InputError(`cannot be read (${messageOf(error)}). Check its path and its permissions.`);
   }
 }

@@ -33,6 +33,7 @@ export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText):
     },
     clients: merged.clients ?? [],
     tool: (name) => tools.find(({ matches }) => matches(name))?.entry,
+    vouching: (merged.tools ?? []).filter(({ result }) => result?.vouches?.length),
     allowsHostedTool: hostedToolFilter(contents),
     vocabulary: merged.vocabulary ?? {},
     sentinel: sentinelPolicy(merged.sentinel, nameOrPath),

@@ -36,9 +36,15 @@ function combine(inherited: unknown, own: unknown): unknown {
   return Object.fromEntries(entries);
 }
 
-/** A Map keeps a replaced key in its first place. An entry without an action adjusts the rule that it names. */
+/** A Map keeps a replaced key in its first place. An entry without `when` or `tools` adjusts the rule that it names. */
 function mergeRules(inherited: readonly RuleEntry[], own: readonly RuleEntry[]): RuleEntry[] {
   const rules = new Map(inherited.map((rule) => [rule.id, rule]));
-  for (const rule of own) rules.set(rule.id, rule.action ? rule : { ...rules.get(rule.id), ...rule });
+  for (const rule of own) {
+    const before = rules.get(rule.id);
+    const adjusts = before && before.action !== "off" && rule.when === undefined && rule.tools === undefined;
+    // These two belong to one action.
+    const reset = rule.action && rule.action !== before?.action && { lifted_by: undefined, overrides: undefined };
+    rules.set(rule.id, adjusts ? { ...before, ...reset, ...rule } : rule);
+  }
   return [...rules.values()];
 }

@@ -105,7 +105,7 @@ const ruleSchema = z.strictObject({
     .string()
     .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "is not a valid id. Use 1 to 64 letters, digits and dashes, as in my-rule.")
     .describe(
-      "The rule's name in notices and logs. An inherited rule with the same id is replaced, or adjusted if you give only mode, on_block or lifted_by.",
+      "The rule's name in notices and logs. An inherited rule with the same id is adjusted, or replaced if you give when or tools.",
     ),
   tools: texts(
     "Tool names; * is a wildcard. Only an allow needs the mcp__server__ prefix. Default: all.",

@@ -1,4 +1,15 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from "yaml";
 import { messageOf } from "../errors.js";
 import { formatPath } from "../protocols/json-shape.js";
 import type { JsonPath } from "../text/structure/types.js";
@@ -25,7 +36,8 @@ export function parseYaml(file: string, saved: string): YamlSource {
   const text = saved.replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   // The library's own check of keys is quadratic.
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false, merge: true });
+  const documents = parseAllDocuments(text, { lineCounter, prettyErrors: false, uniqueKeys: false, merge: true });
+  const [document = parseDocument(""), ...others] = documents.filter(hasContent);
   const lines = (found: readonly Located[]): string[] =>
     found
       .toSorted((a, b) => a.offset - b.offset)
@@ -37,8 +49,11 @@ export function parseYaml(file: string, saved: string): YamlSource {
 
   if (text.includes("\0")) return broken([{ offset: 0, message: "is not UTF-8 text. Save it as UTF-8." }]);
   // A parser that has lost its way reports the same slip many times over.
-  const errors = [...document.errors.slice(0, 1).map((error) => syntaxError(error, text)), ...misreadings(document)];
+  const slips = documents.flatMap(({ errors }) => errors).slice(0, 1);
+  const errors = [...slips.map((error) => syntaxError(error, text)), ...documents.flatMap(misreadings)];
   if (errors.length > 0) return broken(errors);
+  const conflicts = others.flatMap(({ contents }) => addTo(document.contents, contents, contents));
+  if (conflicts.length > 0) return broken(conflicts);
 
   const place = ({ path, message }: Problem): Located => ({
     offset: offsetOf(document, path),
@@ -51,12 +66,44 @@ export function parseYaml(file: string, saved: string): YamlSource {
   }
 }
 
+function hasContent({ contents }: Document): boolean {
+  return contents !== null && !isEmpty(contents);
+}
+
+function isEmpty(node: unknown): boolean {
+  return isScalar(node) && node.value === null;
+}
+
+/** What follows a `---` adds to the lists and maps before it, so that lines can be pasted at the end of any file. */
+function addTo(earlier: unknown, later: unknown, place: unknown): Located[] {
+  if (isSeq(earlier) && isSeq(later)) {
+    const known = new Set(earlier.items.map((item) => JSON.stringify(item)));
+    for (const item of later.items) if (!known.has(JSON.stringify(item))) earlier.items.push(item);
+    return [];
+  }
+  if (!isMap(earlier) || !isMap(later)) {
+    if (isScalar(earlier) && isScalar(later) && earlier.value === later.value) return [];
+    const message =
+      "this differs from what the file says before the ---, where only lists and maps can be added to. Keep one.";
+    return [{ offset: startOf(place) ?? 0, message }];
+  }
+  const pairs = new Map(earlier.items.map((pair) => [String(pair.key), pair]));
+  return later.items.flatMap((pair) => {
+    const same = pairs.get(String(pair.key));
+    // One text may stand for a list of one.
+    if (isSeq(pair.value) && isScalar(same?.value) && !isEmpty(same.value)) pair.value.items.unshift(same.value);
+    else if (same && !isEmpty(same.value)) return addTo(same.value, pair.value, pair.key);
+    if (same) same.value = pair.value;
+    else earlier.items.push(pair);
+    return [];
+  });
+}
+
 function syntaxError({ code, message, pos: [offset, end] }: YAMLError, text: string): Located {
   if (text.slice(offset, end).includes("\u00a0")) {
     return { offset, message: "has a no-break space, as text copied from a web page does. Type a plain space." };
   }
   if (code === "TAB_AS_INDENT") return { offset, message: "YAML does not allow tabs as indentation. Use spaces." };
-  if (code === "MULTIPLE_DOCS") return { offset, message: "a second YAML document starts here. Remove the ---." };
   if (code === "BAD_DQ_ESCAPE") return { offset, message: `${message}. Use single quotes around a backslash.` };
   return { offset, message: `invalid YAML: ${message}. ${QUOTE_IT}` };
 }

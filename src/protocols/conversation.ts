@@ -74,6 +74,8 @@ export interface Conversation {
   readonly structuredOutput: boolean;
   /** The model reads third-party text that the request does not hold, such as a hosted web search. */
   readonly unseenInput: boolean;
+  /** It goes on from a response of which the gateway has no whole record. */
+  readonly lostHistory?: boolean;
   /** The dialect in which the client reads calls from the text of a reply, such as `react`. */
   readonly textCalls?: string;
 }

@@ -7,6 +7,7 @@ import { messages } from "../protocols/messages/index.js";
 import type { Protocol } from "../protocols/protocol.js";
 import type { Telemetry } from "../record/telemetry/telemetry.js";
 import { DocumentReader } from "../sentinel/documents/index.js";
+import { decideReply } from "./decide-route.js";
 import { HttpExchange } from "./exchange.js";
 import { tokens } from "./headers.js";
 import { opensWebSocket } from "./listen.js";
@@ -80,6 +81,13 @@ export function trafficApp(services: Services, capacity: Capacity, router: Route
     handler(
       { name: "scan" },
       ofApp((exchange) => scanDocument(exchange, services, documents)),
+    ),
+  );
+  app.post(
+    `${PREFIX}/decide`,
+    handler(
+      { name: "decide" },
+      ofApp((exchange) => decideReply(exchange, services)),
     ),
   );
   app.get("/healthz", handler({ name: "health" }, reportHealth));

@@ -14,7 +14,7 @@ export function banner(
   gateway: Gateway,
   upstreams: readonly UpstreamSettings[],
   apps: readonly App[],
-  record?: string,
+  { store, record }: { readonly store: string; readonly record?: string },
 ): string {
   const { origin } = new URL(gateway.url);
   return [
@@ -22,6 +22,7 @@ export function banner(
     ...apps.map(policyLine),
     ...apps.flatMap(reviewLine),
     ...upstreams.map(({ name, url }) => `  upstream  ${label(name)}${url.href}`),
+    `  store     ${store}`,
     `  console   ${gateway.adminUrl}/`,
     `  metrics   ${gateway.adminUrl}/metrics`,
     ...(record ? [`  record    ${record} (holds the content of prompts, tool results and replies)`] : []),

@@ -5,7 +5,9 @@ import type { Duplex } from "node:stream";
 import type { Exchange, HeaderMap } from "../engine/exchange.js";
 import { GatewayError } from "../errors.js";
 import type { Policy } from "../policy/policy.js";
+import { isObject } from "../protocols/json-shape.js";
 import type { DecisionReport, Protocol, Writer } from "../protocols/protocol.js";
+import { identityOf } from "../record/identity.js";
 import type { RequestTrace } from "../record/telemetry/request-trace.js";
 import { ClientOutput } from "./client-output.js";
 import type { Share } from "./overload.js";
@@ -28,6 +30,7 @@ export class HttpExchange implements Exchange {
   share?: Share;
   /** The provider would act on this request, through an MCP server, so it is never sent twice. */
   hasEffects = false;
+  transient = false;
   private admitted?: Admission;
   private policyInForce?: Policy;
   private knownCaller?: string;
@@ -67,6 +70,12 @@ export class HttpExchange implements Exchange {
   admit(admission: Admission): void {
     this.admitted = admission;
     this.trace.app = admission.app.name;
+  }
+
+  /** Takes from a request's body whom it is for, and whether it may be stored. */
+  introduce(body: unknown): void {
+    this.transient = isObject(body) && body.store === false;
+    this.trace.identify(identityOf(body, this.request.headers));
   }
 
   get admission(): Admission {

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Store } from "../store/store.js";
 
-export type ModelState = "loading" | "ready" | "failed";
+/** `stalled`: the models' process has stopped answering. */
+export type ModelState = "loading" | "ready" | "failed" | "stalled";
 
 /** The body of `/readyz`. */
 export interface Readiness {
-  readonly status: "starting" | "ready" | "stopping";
+  readonly status: "starting" | "ready" | "stalled" | "stopping";
   readonly sentinel: ModelState;
-  readonly store: "ok" | "unreachable";
+  readonly store: "ok" | "full" | "unreachable";
 }
 
 /** Kubernetes gives a probe one second. */
@@ -15,13 +16,13 @@ const PING_MS = 500;
 
 /** The store is reported but does not count: replicas share it, so its outage would take all of them out at once. */
 export async function readiness(stopping: boolean, sentinel: ModelState, store: Store): Promise<Readiness> {
-  const status = stopping ? "stopping" : sentinel === "ready" ? "ready" : "starting";
+  const status = stopping ? "stopping" : sentinel === "ready" || sentinel === "stalled" ? sentinel : "starting";
   const ping = store.ping().then(
     () => true,
     () => false,
   );
   const answers = await Promise.race([ping, sleep(PING_MS, false, { ref: false })]);
-  return { status, sentinel, store: answers ? "ok" : "unreachable" };
+  return { status, sentinel, store: !answers ? "unreachable" : store.state().full ? "full" : "ok" };
 }
 
 /** Starts `load`, and gives its state. A failed load starts again when it is asked about, so a replica can recover. */

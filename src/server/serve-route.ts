@@ -19,6 +19,7 @@ export async function serveInspected(exchange: HttpExchange, path: string, servi
   exchange.trace.cost.received();
   await cohort();
   const { document, fields, form, fault } = readJson(exchange, body, () => pieces.read(body, exchange.caller));
+  exchange.introduce(document?.value);
   const steering = exchange.checkSteering(fields);
   if (!exchange.monitors) {
     assert(document, "Only monitor mode goes on without a document.");

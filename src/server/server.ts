@@ -19,6 +19,7 @@ import { LOOPBACK, parseUpstream, refuseOwnAddress } from "./addresses.js";
 import { adminApp } from "./admin/app.js";
 import { newAdminToken } from "./admin-token.js";
 import { trafficApp } from "./app.js";
+import type { Admins } from "./config/admins.js";
 import { type Listener, listen } from "./listen.js";
 import { Capacity } from "./overload.js";
 import type { Proxies } from "./proxies.js";
@@ -51,6 +52,7 @@ export interface GatewayOptions {
   readonly store?: Store;
   /** For the admin API and for traffic labels. Default: a random one. */
   readonly adminToken?: string;
+  readonly admins?: Admins;
   readonly decisions?: Partial<DecisionSettings>;
   /** Is told of each call that awaits approval. */
   readonly webhook?: WebhookSettings;
@@ -82,7 +84,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const settings = typeof upstream === "string" ? [soleUpstream(parseUpstream(upstream))] : upstream;
   const { adminToken = newAdminToken(), logger = pino({ enabled: false }), recorder, webhook } = options;
   const watch = new SightWatch(store, logger);
-  const telemetry = new Telemetry(logger, apps, watch, adminToken);
+  const telemetry = new Telemetry(logger, apps, watch, store, adminToken);
   const { metrics = () => telemetry.registry.metrics(), models = () => "ready", drainDelayMs } = options;
   const approvals = createApprovals({ store, webhook });
   const decisions = createDecisionLog({
@@ -123,7 +125,18 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     for (const { url } of settings) refuseOwnAddress(url, new URL(traffic.origin));
     const ready = (): Promise<Readiness> => readiness(Boolean(closing), models(), store);
     admin = await listen(
-      adminApp({ metrics, ready, token: adminToken, decisions, approvals, apps, telemetry, watch }).fetch,
+      adminApp({
+        metrics,
+        ready,
+        token: adminToken,
+        admins: options.admins,
+        store,
+        decisions,
+        approvals,
+        apps,
+        telemetry,
+        watch,
+      }).fetch,
       {
         host: adminHost,
         port: adminPort,

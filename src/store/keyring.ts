@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, createHash, createHmac, hkdfSync, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, createHash, createHmac, hash, hkdfSync, randomBytes } from "node:crypto";
 import { InputError } from "../errors.js";
 
 const MIN_SECRET_LENGTH = 32;
@@ -7,11 +7,15 @@ const VERSION = 1;
 // A record is: version (1 byte), salt (16), authentication tag (16), ciphertext.
 const SALT_END = 17;
 const TAG_END = 33;
+/** 132 bits. */
+const TAG_LENGTH = 22;
 
 /** Hides keys and values under one or more secrets. The first writes, and all read. */
 export interface Keyring {
   /** The key's name under each secret. All lie in one Cluster slot, so one command can reach them all. */
   names(key: string): string[];
+  /** The same for the disk, which has no slots. They cost less to make. */
+  tags(key: string): string[];
   /** Under the first secret. */
   digest(text: string): string;
   seal(key: string, value: unknown): Buffer;
@@ -59,7 +63,9 @@ export function createKeyring(list: string): Keyring {
   const secrets = secretsIn(list);
   const namingKeys = secrets.map((secret) => derive(secret, "", "name", 32));
   const digestKey = derive(secrets[0], "", "digest", 32);
+  const tagKeys = secrets.map((secret) => derive(secret, "", "tag", 32).toString("hex"));
   return {
+    tags: (key) => tagKeys.map((by) => hash("sha256", by + key, "base64url").slice(0, TAG_LENGTH)),
     digest: (text) => createHmac("sha256", digestKey).update(text).digest("hex"),
     names(key) {
       // The slot must outlive any secret. One byte spreads the load, and is too little to confirm a guessed key.

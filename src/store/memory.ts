@@ -2,43 +2,46 @@ import { createHmac, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { GatewayError } from "../errors.js";
 import { firstIndex } from "../text/span.js";
-import { positionOf, type Store, wholeMs } from "./store.js";
+import { positionOf, type Store, type StoreSettings, type WriteOptions, wholeMs } from "./store.js";
 
 const DEFAULT_MAX_BYTES = 256 * 1024 * 1024;
 /** The cache's own bookkeeping, so that many tiny records are bounded too. */
 const BYTES_PER_RECORD = 128;
 
+const MOST_HISTORY = 0.9;
 const PURGE_MS = 60_000;
 
-interface MemoryOptions {
-  /** Past this, the records that were used least recently go. */
-  readonly maxBytes?: number;
-}
-
-/** For one process. Records are held as JSON text, so a caller cannot change one after writing or reading it. */
-export function memoryStore({ maxBytes = DEFAULT_MAX_BYTES }: MemoryOptions = {}): Store {
-  const records = new LRUCache<string, string>({ maxSize: maxBytes });
+/**
+ * For one process. Past its bounds, the records that were used least recently go. They are held as JSON text, so a
+ * caller cannot change one after writing or reading it.
+ */
+export function memoryStore({ maxBytes = DEFAULT_MAX_BYTES, maxHistoryBytes, onEvict }: StoreSettings = {}): Store {
+  const cacheOf = (kind: "history" | "records", maxSize: number): LRUCache<string, string> =>
+    new LRUCache({ maxSize, dispose: (_json, _key, reason) => reason === "evict" && onEvict?.(kind, 1) });
+  const historyBytes = Math.floor(Math.min(maxHistoryBytes ?? maxBytes / 2, maxBytes * MOST_HISTORY));
+  const [history, records] = [cacheOf("history", historyBytes), cacheOf("records", maxBytes - historyBytes)];
 
   const { clear: clearLists, ...lists } = memoryLists();
   const digestKey = randomBytes(32);
 
   function read(key: string): unknown {
-    const json = records.get(key);
+    const json = records.get(key) ?? history.get(key);
     return json === undefined ? undefined : JSON.parse(json);
   }
 
-  function write(key: string, value: unknown, ttlMs: number): void {
+  function write(key: string, value: unknown, ttlMs: number, options?: WriteOptions): void {
+    const cache = options?.rank === "history" ? history : records;
     const json = JSON.stringify(value);
     // A string takes up to two bytes a code unit.
     const size = 2 * (key.length + json.length) + BYTES_PER_RECORD;
     // The cache would drop it in silence.
-    if (size > maxBytes) throw new GatewayError("store_unavailable", "A record is larger than the memory store.");
-    records.set(key, json, { size, ttl: wholeMs(ttlMs) });
+    if (size > cache.maxSize) throw new GatewayError("store_unavailable", "A record is larger than the memory store.");
+    cache.set(key, json, { size, ttl: wholeMs(ttlMs) });
   }
 
   return {
     get: async (key) => read(key),
-    set: async (key, value, ttlMs) => write(key, value, ttlMs),
+    set: async (key, value, ttlMs, options) => write(key, value, ttlMs, options),
     async claim(key, value, ttlMs) {
       const standing = read(key);
       if (standing !== undefined) return standing;
@@ -47,7 +50,7 @@ export function memoryStore({ maxBytes = DEFAULT_MAX_BYTES }: MemoryOptions = {}
     },
     async take(key) {
       const value = read(key);
-      records.delete(key);
+      for (const cache of [records, history]) cache.delete(key);
       return value;
     },
     async swap(key, value, ttlMs) {
@@ -57,9 +60,10 @@ export function memoryStore({ maxBytes = DEFAULT_MAX_BYTES }: MemoryOptions = {}
     },
     ...lists,
     ping: async () => undefined,
+    state: () => ({ kind: "memory", full: false }),
     digest: (text) => createHmac("sha256", digestKey).update(text).digest("hex"),
     async close() {
-      records.clear();
+      for (const cache of [records, history]) cache.clear();
       clearLists();
     },
   };

@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
-import { Cluster, Redis, type RedisOptions } from "ioredis";
+import { connect as connectTls } from "node:tls";
+import { AbstractConnector, Cluster, Redis, type RedisOptions } from "ioredis";
 import { FirebreakError, GatewayError, InputError, messageOf } from "../errors.js";
 import type { RedisAddress } from "./redis-url.js";
 
@@ -7,10 +8,37 @@ const COMMAND_TIMEOUT_MS = 2000;
 const START_TIMEOUT_MS = 5000;
 const SLOTS_REFRESH_MS = 5000;
 
+/** Redis has reached its `maxmemory`. */
+export class RedisFull extends GatewayError {
+  constructor() {
+    super("store_unavailable", "The gateway's store is full. Try again shortly.");
+  }
+}
+
 export interface Connection {
-  /** Runs a Lua script, which is atomic. Throws `store_unavailable` rather than wait for Redis to return. */
+  /**
+   * Runs a Lua script, which is atomic. Throws `store_unavailable` rather than wait for Redis to return. Some hosted
+   * servers refuse a script that has no key, or that touches one which is not in `keys`.
+   */
   run(script: string, keys: readonly string[], ...args: (string | number | Buffer)[]): Promise<unknown>;
+  /** For `RedisFull`, which is no outage until making room has failed. */
+  report(error: unknown): void;
   close(): void;
+}
+
+/** Tells each node the name that it is called by, which ioredis does not. A TLS proxy routes by that name. */
+class NamingConnector extends AbstractConnector {
+  constructor(private readonly options: unknown) {
+    super(COMMAND_TIMEOUT_MS);
+  }
+
+  async connect(): Promise<ReturnType<typeof connectTls>> {
+    const { host = "", port } = this.options as RedisOptions;
+    this.connecting = true;
+    const stream = connectTls({ host, port, servername: isIP(host) ? undefined : host });
+    this.stream = stream.once("error", (error) => (this.firstError = error));
+    return stream;
+  }
 }
 
 function retryDelay(attempt: number): number {
@@ -18,11 +46,10 @@ function retryDelay(attempt: number): number {
 }
 
 function clientFor({ nodes, cluster, tls, db, username, password }: RedisAddress): Redis | Cluster {
-  const host = nodes[0]?.host ?? "";
   const options = {
     username,
     password,
-    ...(tls && { tls: cluster || isIP(host) ? {} : { servername: host } }),
+    ...(tls && { tls: {}, Connector: NamingConnector }),
     connectTimeout: COMMAND_TIMEOUT_MS,
     commandTimeout: COMMAND_TIMEOUT_MS,
     // Drops a silent connection, on which commands that timed out would otherwise pile up.
@@ -61,7 +88,7 @@ function started(client: Redis | Cluster): Promise<unknown> {
     client.once("error", (error) => reject(("lastNodeError" in error && error.lastNodeError) || error));
     client
       .connect()
-      .then(() => client.eval("return 1", 0))
+      .then(() => client.eval("return 1", 1, "firebreak:{00}:start"))
       .then(resolve, reject);
   });
 }
@@ -97,10 +124,12 @@ export async function connect(address: RedisAddress, onError?: (error: Error) =>
         healthy = true;
         return reply;
       } catch (error) {
+        if (/\bOOM\b/.test(messageOf(error))) throw new RedisFull();
         report(error);
         throw new GatewayError("store_unavailable", "The gateway's store does not answer. Try again shortly.");
       }
     },
+    report,
     close: () => client.disconnect(),
   };
 }

@@ -4,63 +4,78 @@ import { newest, positionOf, type Store, TIME_DIGITS, wholeMs } from "./store.js
 
 // A list is a sorted set of positions. Each entry is a key of its own, so that it expires on time with no gateway
 // running. That key starts with the list's, and so lies in the same Cluster slot.
-const KEY_AT = `local function keyAt(list, position) return list .. ':' .. string.sub(position, ${TIME_DIGITS + 1}) end`;
+const keyAt = (list: string, position: string): string => `${list}:${position.slice(TIME_DIGITS)}`;
 
-/** ARGV: the bound, the list's life, then a position, a record and its life for each entry. */
-const APPEND = `${KEY_AT}
-for i = 3, #ARGV, 3 do
-  redis.call('SET', keyAt(KEYS[1], ARGV[i]), ARGV[i + 1], 'PX', ARGV[i + 2])
-  redis.call('ZADD', KEYS[1], 0, ARGV[i])
+/**
+ * KEYS: the list, then its new entries. ARGV: the bound, the list's life, then a position, a record and its life for
+ * each entry. It gives the positions that are past the bound.
+ */
+const APPEND = `
+for i = 2, #KEYS do
+  redis.call('SET', KEYS[i], ARGV[3 * i - 2], 'PX', ARGV[3 * i - 1])
+  redis.call('ZADD', KEYS[1], 0, ARGV[3 * i - 3])
 end
-for _, position in ipairs(redis.call('ZRANGE', KEYS[1], 0, -1 - ARGV[1])) do
-  redis.call('DEL', keyAt(KEYS[1], position))
-  redis.call('ZREM', KEYS[1], position)
-end
-redis.call('PEXPIRE', KEYS[1], ARGV[2])`;
+redis.call('PEXPIRE', KEYS[1], ARGV[2])
+return redis.call('ZRANGE', KEYS[1], 0, -1 - ARGV[1])`;
 
-const ENTRY = `
-local found = {}
-for i, list in ipairs(KEYS) do found[i] = redis.call('MGET', list .. ':' .. ARGV[1])[1] end
-return found`;
-
-const PAGE = `${KEY_AT}
-local found = {}
-for _, list in ipairs(KEYS) do
-  for _, position in ipairs(redis.call('ZRANGE', list, ARGV[2], '-', 'BYLEX', 'REV', 'LIMIT', 0, ARGV[1])) do
-    local record = redis.call('MGET', keyAt(list, position))[1]
-    if not record then redis.call('ZREM', list, position) end
-    found[#found + 1] = { position, record }
-  end
-end
-return found`;
+/** KEYS: the list, then the entries. ARGV: their positions. */
+const REMOVE = "for i = 2, #KEYS do redis.call('DEL', KEYS[i]) redis.call('ZREM', KEYS[1], ARGV[i - 1]) end";
+const POSITIONS = "return redis.call('ZRANGE', KEYS[1], ARGV[2], '-', 'BYLEX', 'REV', 'LIMIT', 0, ARGV[1])";
+const READ = "local found = {} for i, key in ipairs(KEYS) do found[i] = redis.call('MGET', key)[1] end return found";
 
 /** Each secret has a list of its own. The first is written, and all are read. */
-export function redisLists(redis: Connection, keyring: Keyring): Pick<Store, "append" | "entry" | "page"> {
+export function redisLists(redis: Pick<Connection, "run">, keyring: Keyring): Pick<Store, "append" | "entry" | "page"> {
   const names = (list: string): string[] => keyring.names(`list ${list}`);
   const keyOf = (list: string, id: string): string => `list ${list} ${id}`;
   const open = (list: string, id: string, record: unknown): unknown =>
     Buffer.isBuffer(record) ? keyring.open(keyOf(list, id), record) : undefined;
+  const keysAt = (list: string, positions: readonly string[]): string[] => positions.map((each) => keyAt(list, each));
+  const remove = async (list: string, positions: readonly string[]): Promise<unknown> =>
+    positions.length > 0 && redis.run(REMOVE, [list, ...keysAt(list, positions)], ...positions);
+
+  async function pageOf(
+    list: string,
+    limit: number,
+    before?: string,
+  ): Promise<{ position: string; record: unknown }[]> {
+    const positions = ((await redis.run(POSITIONS, [list], limit, before ? `(${before}` : "+")) as Buffer[]).map(
+      String,
+    );
+    const records = positions.length > 0 ? ((await redis.run(READ, keysAt(list, positions))) as unknown[]) : [];
+    await remove(
+      list,
+      positions.filter((_, at) => !records[at]),
+    );
+    return positions.map((position, at) => ({ position, record: records[at] }));
+  }
 
   return {
     async append(list, entries, { max, ttlMs }) {
       const now = Date.now();
       const life = wholeMs(ttlMs);
-      const rows = entries
-        .filter(({ time }) => time + life > now)
-        .flatMap((each) => [positionOf(each), keyring.seal(keyOf(list, each.id), each.value), each.time + life - now]);
-      await redis.run(APPEND, names(list).slice(0, 1), max, life, ...rows);
+      const [name = ""] = names(list);
+      const living = entries.filter(({ time }) => time + life > now);
+      const rows = living.flatMap((each) => [
+        positionOf(each),
+        keyring.seal(keyOf(list, each.id), each.value),
+        each.time + life - now,
+      ]);
+      const over = await redis.run(APPEND, [name, ...keysAt(name, living.map(positionOf))], max, life, ...rows);
+      await remove(name, (over as Buffer[]).map(String));
     },
     async entry(list, id) {
-      const records = (await redis.run(ENTRY, names(list), id)) as unknown[];
+      const keys = names(list).map((name) => `${name}:${id}`);
+      const records = (await redis.run(READ, keys)) as unknown[];
       return records.map((record) => open(list, id, record)).find((value) => value !== undefined);
     },
     async page(list, limit, before) {
-      const rows = (await redis.run(PAGE, names(list), limit, before ? `(${before}` : "+")) as [Buffer, unknown][];
-      const records = [...new Map(rows.map(([position, record]) => [position.toString(), record]))];
-      return newest(
-        records.map(([position, record]) => ({ position, record })),
-        limit,
-      ).map(({ position, record }) => ({ position, value: open(list, position.slice(TIME_DIGITS), record) }));
+      const rows = (await Promise.all(names(list).map((name) => pageOf(name, limit, before)))).flat();
+      return newest([...new Map(rows.map((row) => [row.position, row])).values()], limit).map(
+        ({ position, record }) => ({
+          position,
+          value: open(list, position.slice(TIME_DIGITS), record),
+        }),
+      );
     },
   };
 }

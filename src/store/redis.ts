@@ -2,8 +2,9 @@ import { createHash } from "node:crypto";
 import { GatewayError } from "../errors.js";
 import type { Keyring } from "./keyring.js";
 import type { Connection } from "./redis-connection.js";
+import { HistoryBound } from "./redis-history.js";
 import { redisLists } from "./redis-lists.js";
-import { type Store, wholeMs } from "./store.js";
+import { type Store, type StoreSettings, wholeMs } from "./store.js";
 
 // KEYS holds one key's name under each secret. A write clears them all, so a record never has two copies.
 const GET = "return redis.call('MGET', unpack(KEYS))";
@@ -19,7 +20,9 @@ for _, record in ipairs(redis.call('MGET', unpack(KEYS))) do
   if record and not string.find(ARGV[3], redis.sha1hex(record), 1, true) then return record end
 end ${SET}`;
 
-export function redisStore(redis: Connection, keyring: Keyring): Store {
+export function redisStore(connection: Connection, keyring: Keyring, settings: StoreSettings): Store {
+  const redis = new HistoryBound(connection, settings);
+
   async function read(script: string, key: string, ...args: (Buffer | number)[]): Promise<unknown> {
     const records = (await redis.run(script, keyring.names(key), ...args)) as unknown[];
     return records
@@ -31,8 +34,10 @@ export function redisStore(redis: Connection, keyring: Keyring): Store {
   return {
     get: (key) => read(GET, key),
     take: (key) => read(TAKE, key),
-    async set(key, value, ttlMs) {
-      await redis.run(SET, keyring.names(key), keyring.seal(key, value), wholeMs(ttlMs));
+    async set(key, value, ttlMs, options) {
+      const [names, record] = [keyring.names(key), keyring.seal(key, value)];
+      if (options?.rank === "history") await redis.admit(names[0] as string, record.length, wholeMs(ttlMs));
+      await redis.run(SET, names, record, wholeMs(ttlMs));
     },
     async claim(key, value, ttlMs) {
       const names = keyring.names(key);
@@ -52,7 +57,8 @@ export function redisStore(redis: Connection, keyring: Keyring): Store {
     async ping() {
       await redis.run("return 1", keyring.names("ping"));
     },
+    state: () => ({ kind: "redis", full: false }),
     digest: keyring.digest,
-    close: async () => redis.close(),
+    close: async () => connection.close(),
   };
 }

@@ -4,6 +4,34 @@ export interface ListEntry {
   /** Milliseconds since 1970. It orders the list, and the entry's life starts from it. */
   readonly time: number;
   readonly value: unknown;
+  /** `value` is transient, and this is what is left of it once the gateway has stopped. */
+  readonly transient?: { readonly left: unknown };
+}
+
+export interface WriteOptions {
+  /** In a full store `history` goes first, and `approval` last. History has a bound of its own too. */
+  readonly rank?: "history" | "approval";
+  /** It holds content of a request with `store: false`, so nobody can read it from the disk once the gateway has stopped. */
+  readonly transient?: boolean;
+}
+
+export const EVICTED = ["history", "decisions", "records", "approvals"] as const;
+
+export interface StoreSettings {
+  /** Of all records. Redis has its own. */
+  readonly maxBytes?: number;
+  /** Default: half of `maxBytes`. */
+  readonly maxHistoryBytes?: number;
+  /** Hears of each outage once. The error holds no password and no content. */
+  onError?(error: Error): void;
+  /** Records went before their time, to make room. */
+  onEvict?(kind: (typeof EVICTED)[number], count: number): void;
+}
+
+export interface StoreState {
+  readonly kind: "memory" | "disk" | "redis";
+  /** The disk takes no more, so new records are in memory alone. */
+  readonly full: boolean;
 }
 
 interface ListBounds {
@@ -25,9 +53,9 @@ interface Listed {
  */
 export interface Store {
   get(key: string): Promise<unknown>;
-  set(key: string, value: unknown, ttlMs: number): Promise<void>;
+  set(key: string, value: unknown, ttlMs: number, options?: WriteOptions): Promise<void>;
   /** Writes only if the key is free. Gives the value that stands, so the first writer wins. */
-  claim(key: string, value: unknown, ttlMs: number): Promise<unknown>;
+  claim(key: string, value: unknown, ttlMs: number, options?: WriteOptions): Promise<unknown>;
   /** Reads and deletes at once: of several takers, one gets the value. */
   take(key: string): Promise<unknown>;
   /** Writes, and gives what it replaced: of several writers, each sees another predecessor. */
@@ -39,9 +67,19 @@ export interface Store {
   page(list: string, limit: number, before?: string): Promise<Listed[]>;
   /** Throws unless the store answers. */
   ping(): Promise<void>;
+  state(): StoreState;
   /** A keyed hash in hex, on which all who share the store agree. It needs no connection. */
   digest(text: string): string;
   close(): Promise<void>;
+}
+
+/** The same store, where each `set` and `claim` has these options too. */
+export function writing(store: Store, options: WriteOptions): Store {
+  return {
+    ...store,
+    set: (key, value, ttlMs, own) => store.set(key, value, ttlMs, { ...options, ...own }),
+    claim: (key, value, ttlMs, own) => store.claim(key, value, ttlMs, { ...options, ...own }),
+  };
 }
 
 /** A position is the time in this many digits, then the id. */

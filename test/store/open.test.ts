@@ -1,10 +1,15 @@
 import { execFile } from "node:child_process";
-import { mkdtemp, rm } from "node:fs/promises";
+import { once } from "node:events";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
+import { createServer } from "node:tls";
 import { inspect, promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { InputError } from "../../src/errors.js";
+import { freePort } from "../support/port.js";
 import { hasRedis, SECRET, startRedis } from "../support/redis.js";
 import { HOUR, opened } from "./support.js";
 
@@ -63,11 +68,12 @@ describe.skipIf(!hasRedis)("at start", () => {
     expect(await refusal(`redis://127.0.0.1:${port}`)).toContain("NOAUTH");
   });
 
-  test("speaks TLS, only to a certificate that it trusts", async () => {
+  test("speaks TLS, only to a certificate that it trusts, and tells each node its name", async () => {
     const dir = await mkdtemp(join(tmpdir(), "firebreak-tls-"));
     onTestFinished(() => rm(dir, { recursive: true }));
     const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(dir, name));
-    const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=redis -addext subjectAltName=IP:127.0.0.1";
+    const request =
+      "req -x509 -newkey rsa:2048 -nodes -subj /CN=redis -addext subjectAltName=IP:127.0.0.1,DNS:localhost";
     await run("openssl", [...request.split(" "), "-keyout", key, "-out", cert]);
     const files = ["--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no"];
     const { port } = await running((free) => ["--port", 0, "--tls-port", free, ...files]);
@@ -75,12 +81,38 @@ describe.skipIf(!hasRedis)("at start", () => {
     expect(await refusal(redis)).toContain("certificate");
 
     // Node reads its extra authorities only when it starts.
-    const script = `const { openStore } = await import("./src/store/open.ts");
-      const store = await openStore(${JSON.stringify({ redis, secret: SECRET })});
+    const scriptFor = (url) => `const { openStore } = await import("./src/store/open.ts");
+      const store = await openStore(${JSON.stringify({ redis: url, secret: SECRET })});
       console.log(await store.claim("key", "over TLS", 1000));
       await store.close();`;
     const env = { ...process.env, NODE_EXTRA_CA_CERTS: cert };
-    const { stdout } = await run(process.execPath, ["--import", "tsx", "--input-type=module", "-e", script], { env });
-    expect(stdout).toBe("over TLS\n");
+    const use = (url) =>
+      run(process.execPath, ["--import", "tsx", "--input-type=module", "-e", scriptFor(url)], { env });
+    expect((await use(redis)).stdout).toBe("over TLS\n");
+
+    // A Cluster of one node, behind a proxy that routes by the name in the handshake.
+    const names = [];
+    const front = createServer({ key: await readFile(key), cert: await readFile(cert) }, (socket) => {
+      names.push(socket.servername);
+      pipeline(socket, connect(node.port, "127.0.0.1"), socket, () => {});
+    });
+    await once(front.listen(0, "localhost"), "listening");
+    onTestFinished(() => void front.close());
+    const announced = ["--cluster-announce-port", front.address().port, "--cluster-announce-hostname", "localhost"];
+    const cluster = [
+      "--cluster-enabled",
+      "yes",
+      "--cluster-port",
+      await freePort(),
+      "--cluster-preferred-endpoint-type",
+      "hostname",
+    ];
+    const node = await running(() => [...cluster, ...announced]);
+    await node.call("cluster", "addslotsrange", 0, 16383);
+    await expect
+      .poll(async () => String(await node.call("cluster", "info")), { timeout: 30_000 })
+      .toContain("state:ok");
+    expect((await use(`rediss+cluster://localhost:${front.address().port}`)).stdout).toBe("over TLS\n");
+    expect(new Set(names)).toEqual(new Set(["localhost"]));
   });
 });

@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { Redis } from "ioredis";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { hasRedis, startRedis } from "../support/redis.js";
 import fixed from "./record-v1.json" with { type: "json" };
 import { HOUR, opened } from "./support.js";
@@ -48,6 +49,44 @@ describe.skipIf(!hasRedis)("what Redis holds", () => {
     const [name] = await redis.call("keys", "*");
     await redis.call("set", name, RECORD);
     expect(await store.get("other")).toBeUndefined();
+  });
+
+  test("history that fills Redis makes way for approvals and turn records", async () => {
+    const [onError, onEvict] = [vi.fn(), vi.fn()];
+    const store = await opened(redis.url, { onError, onEvict });
+    await store.set("turn", 1, HOUR);
+    await redis.call("config", "set", "maxmemory", "6mb");
+    onTestFinished(() => redis.call("config", "set", "maxmemory", 0));
+    for (let round = 0; round < 40; round++) {
+      const past = (at) => store.set(`past ${round} ${at}`, "x".repeat(60_000), HOUR, { rank: "history" });
+      await Promise.all([0, 1, 2, 3, 4].map(past));
+      expect(await store.claim(`approval ${round}`, "y".repeat(5000), HOUR)).toHaveLength(5000);
+    }
+    const kept = await Promise.all(["past 0 0", "past 39 4", "turn", "approval 0"].map((key) => store.get(key)));
+    expect(kept.map(Boolean)).toEqual([false, true, true, true]);
+    expect([onEvict.mock.calls[0][0], onError.mock.calls]).toEqual(["history", []]);
+  });
+
+  test("every script has a key, and touches only those that it declares", async () => {
+    const watcher = new Redis(redis.port, "127.0.0.1", { lazyConnect: true });
+    const monitor = await watcher.monitor();
+    onTestFinished(() => [monitor, watcher].forEach((each) => void each.disconnect()));
+    const seen = [];
+    monitor.on("monitor", (_, command, source) => seen.push({ command, source }));
+    const store = await opened(redis.url, { maxHistoryBytes: 1000 });
+    const entries = [1, 2, 3].map((at) => ({ id: `e${at}`, time: Date.now() - at, value: at }));
+    await store.append("list", entries, { max: 2, ttlMs: HOUR });
+    await Promise.all([store.page("list", 5), store.entry("list", "e1"), store.claim("a", 1, HOUR), store.ping()]);
+    for (const key of ["b", "c"]) await store.set(key, "x".repeat(600), HOUR, { rank: "history" });
+    await redis.call("echo", "done");
+    await vi.waitUntil(() => seen.some(({ command }) => command[0] === "echo"));
+
+    let declared = [];
+    for (const { command, source } of seen) {
+      if (command[0] === "eval") declared = command.slice(3, 3 + Number(command[2]));
+      if (command[0] === "eval" || source === "lua") expect(declared).toContain(command[source === "lua" ? 1 : 3]);
+    }
+    expect(seen.filter(({ command }) => command[0] === "DEL")).toHaveLength(2);
   });
 
   test("a full Redis refuses writes and still gives reads", async () => {

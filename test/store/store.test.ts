@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { hasRedis, SECRET, startCluster, startRedis } from "../support/redis.js";
 import { HOUR, opened } from "./support.js";
@@ -14,19 +17,26 @@ async function expectOneWinner(stores, key) {
   expect(taken.filter((value) => value !== undefined)).toEqual([standing[0]]);
 }
 
+function startDisk() {
+  const dataDir = mkdtempSync(join(tmpdir(), "firebreak-"));
+  return { url: { dataDir }, stop: () => rmSync(dataDir, { recursive: true }) };
+}
+
 describe.for([
   ["memory", undefined],
+  ["disk", startDisk],
   ["Redis", startRedis],
   ["Redis Cluster", startCluster],
 ])("%s", ([, start]) => {
-  const shared = Boolean(start) && hasRedis;
+  const isRedis = Boolean(start) && start !== startDisk;
+  const shared = Boolean(start) && (hasRedis || !isRedis);
   let server = null;
   beforeAll(async () => {
     if (shared) server = await start();
   });
   afterAll(() => server?.stop());
 
-  describe.skipIf(start && !hasRedis)("as a store", () => {
+  describe.skipIf(start && !shared)("as a store", () => {
     test("gives back JSON as it was written, under any key", async () => {
       const store = await opened(server?.url);
       const values = [null, false, 0, "", "lone \ud800 📎\0", { a: [1, { b: null }] }, "x".repeat(1_000_000)];
@@ -78,6 +88,16 @@ describe.for([
       expect(new Set([store.digest("a"), store.digest("a"), store.digest("b"), other.digest("a")]).size).toBe(3);
     });
 
+    test("keeps history within its bound, the oldest going first, and no other record goes with it", async () => {
+      const onEvict = vi.fn();
+      const store = await opened(server?.url, { maxHistoryBytes: 200_000, onEvict });
+      await store.set("turn", 1, HOUR);
+      for (let at = 0; at < 40; at++) await store.set(`past ${at}`, "x".repeat(10_000), HOUR + at, { rank: "history" });
+      const kept = await Promise.all(["past 0", "past 39", "turn"].map((key) => store.get(key)));
+      expect(kept.map(Boolean)).toEqual([false, true, true]);
+      expect(onEvict).toHaveBeenCalledWith("history", expect.any(Number));
+    });
+
     test("keeps its own copy of a value", async () => {
       const store = await opened(server?.url);
       const value = [1];
@@ -103,7 +123,7 @@ describe.for([
   });
 
   if (!start) return;
-  describe.skipIf(!hasRedis)("between replicas", () => {
+  describe.skipIf(!shared)("between replicas", () => {
     const under = (...secrets) => opened(server.url, { secret: secrets.join(" , ") });
 
     test.each([
@@ -131,7 +151,7 @@ describe.for([
       expect(await (await under(NEXT)).get("retired")).toBeUndefined();
     });
 
-    test("refuses while Redis is down, reports that once, and works when it returns", async () => {
+    test.runIf(isRedis)("refuses while Redis is down, reports that once, and works when it returns", async () => {
       const onError = vi.fn();
       const store = await opened(server.url, { onError });
       const nodes = server.nodes ?? [server];
@@ -145,7 +165,7 @@ describe.for([
       await expect.poll(() => store.claim("outage", 2, HOUR), EVENTUALLY).toBe(2);
     });
 
-    test("gives up on a Redis that hangs, and works when it wakes", async () => {
+    test.runIf(isRedis)("gives up on a Redis that hangs, and works when it wakes", async () => {
       const store = await opened(server.url);
       const nodes = server.nodes ?? [server];
       await vi.waitFor(() => store.set("hang", 1, HOUR), EVENTUALLY);

@@ -14,7 +14,7 @@ const MAIN =
 /** Starts `firebreak` from source, or from dist/ under TEST_BUILD=true. The process is ended with the test. */
 export function spawnCli(args, { env = {}, stdout = "pipe" } = {}) {
   const child = spawn(process.execPath, [...MAIN, ...args], {
-    env: { ...process.env, ...env },
+    env: { ...process.env, FIREBREAK_DATA_DIR: tempDir(), ...env },
     stdio: ["pipe", stdout, "pipe"],
   });
   const output = { stdout: "", stderr: "" };

@@ -13,6 +13,8 @@ import type { Webhook } from "./webhook.js";
 /** An approver must see all of a call, so a longer one is refused and never cut. */
 const MAX_CALL_CHARACTERS = 100_000;
 const POLL_MS = 250;
+/** How often a wait is shown in the store, and for how long. */
+const [SHOW_EVERY_MS, SHOW_FOR_MS] = [2000, 6000];
 
 const MAX_DEPTH = 128;
 /** Every string and number of a valid JSON text. On a string that never closes it would take quadratic time. */
@@ -36,6 +38,7 @@ type Refused = Extract<Ruling, { kind: "refused" }>;
 export class Holding {
   readonly #user = randomUUID();
   #entries: readonly Entry[] = [];
+  #shownAt = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly hold: Hold,
@@ -47,6 +50,7 @@ export class Holding {
       if (error instanceof GatewayError) return refused("unavailable");
       throw error;
     });
+    if (this.#shownAt > 0) await this.means.records.showWaiting(this.#tickets, 0).catch(() => undefined);
     if (!refusal) {
       return { kind: "granted", confirm: () => this.#reportAll("released"), giveBack: () => this.#end("abandoned") };
     }
@@ -79,6 +83,7 @@ export class Holding {
       if (!open) return (await records.use(this.#tickets, this.#user)) ? undefined : refused("already_used");
       const left = deadline - performance.now();
       if (left <= 0 || closing.aborted) return refused("unanswered", open);
+      if (performance.now() - this.#shownAt > SHOW_EVERY_MS) await this.#show(this.#tickets);
       await sleep(Math.min(left, POLL_MS));
     }
     return refused("unanswered");
@@ -100,13 +105,20 @@ export class Holding {
     const { records, webhook } = this.means;
     for (const entry of this.#entries.filter(({ ticket }) => !ticket)) {
       const question = questionOf(entry, this.hold);
-      entry.ticket = await records.open(question, entry.binding, this.hold.caller);
+      // First, so that no approver finds a new call that nobody seems to wait for.
+      if (this.hold.waitMs > 0) await records.showWaiting([question], SHOW_FOR_MS);
+      entry.ticket = await records.open(question, entry.binding, this.hold);
       if (!entry.ticket) return refused("too_many", entry);
       if (entry.ticket.id !== question.id) continue;
       this.#report("requested", entry);
       webhook?.send(question, (delivered) => this.#report(delivered ? "webhook_delivered" : "webhook_failed", entry));
     }
     return undefined;
+  }
+
+  async #show(tickets: readonly Ticket[]): Promise<void> {
+    this.#shownAt = performance.now();
+    await this.means.records.showWaiting(tickets, SHOW_FOR_MS);
   }
 
   async #end(event: ApprovalEvent["event"]): Promise<void> {
@@ -143,7 +155,7 @@ function refused(why: Refusal, held?: HeldCall): Refused {
   return { kind: "refused", why, decisionId: held?.decisionId };
 }
 
-function questionOf({ call, decision, decisionId }: HeldCall, { app, requestId, expiresMs }: Hold): Question {
+function questionOf({ call, decision, decisionId }: HeldCall, { app, requestId, expiresMs, identity }: Hold): Question {
   const { rule, message, findings } = decision;
   const createdAt = Date.now();
   return {
@@ -151,6 +163,7 @@ function questionOf({ call, decision, decisionId }: HeldCall, { app, requestId, 
     decisionId,
     requestId,
     app,
+    ...identity,
     tool: call.name,
     arguments: call.arguments,
     rule,

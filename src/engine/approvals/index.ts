@@ -1,4 +1,4 @@
-import type { Store } from "../../store/store.js";
+import { type Store, writing } from "../../store/store.js";
 import { Holding } from "./hold.js";
 import { type Bounds, Records } from "./records.js";
 import type { Approvals } from "./types.js";
@@ -14,7 +14,7 @@ interface ApprovalOptions {
 }
 
 export function createApprovals({ store, webhook: settings, bounds = DEFAULT_BOUNDS }: ApprovalOptions): Approvals {
-  const records = new Records(store, bounds);
+  const records = new Records(writing(store, { rank: "approval" }), bounds);
   const webhook = settings && new Webhook(settings);
   const closing = new AbortController();
   return {

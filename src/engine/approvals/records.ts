@@ -1,5 +1,5 @@
 import type { Store } from "../../store/store.js";
-import type { PendingApproval } from "./types.js";
+import type { Hold, PendingApproval } from "./types.js";
 
 export interface Bounds {
   readonly perCaller: number;
@@ -7,8 +7,8 @@ export interface Bounds {
 }
 
 /** An approval as it was asked for. It never changes. */
-export type Question = Omit<PendingApproval, "state" | "decidedAt" | "decidedBy">;
-export type Standing = Omit<PendingApproval, keyof Question>;
+export type Question = Omit<PendingApproval, "state" | "decidedAt" | "decidedBy" | "waiting">;
+export type Standing = Omit<PendingApproval, keyof Question | "waiting">;
 
 interface Stored {
   readonly question: Question;
@@ -41,21 +41,25 @@ export class Records {
   }
 
   /** Gives the ticket that stands, which is another's if a replica was quicker, or nothing if too many are pending. */
-  async open(question: Question, binding: string, caller: string): Promise<Ticket | undefined> {
+  async open(question: Question, binding: string, { caller, transient }: Hold): Promise<Ticket | undefined> {
     const { id, expiresAt } = question;
     const seats: string[] = [];
     let keep = false;
     try {
       for (const row of [new Seats(this.store, `of:${caller}`, this.bounds.perCaller), this.#all]) {
-        const seat = await row.occupy(id, untilExpiry(question));
+        const seat = await row.occupy(id, untilExpiry(question), transient);
         if (!seat) return await this.find(binding);
         seats.push(seat);
       }
-      await this.store.set(`approval:${id}`, { question, seats } satisfies Stored, untilExpiry(question));
+      await this.store.set(`approval:${id}`, { question, seats } satisfies Stored, untilExpiry(question), {
+        transient,
+      });
       const callKey = this.#callKey(binding);
       // A claim that fails may yet have been written, and then the approval must be there to decide.
       keep = true;
-      const ticket = (await this.store.claim(callKey, { id, expiresAt, callKey }, untilExpiry(question))) as Ticket;
+      const ticket = (await this.store.claim(callKey, { id, expiresAt, callKey }, untilExpiry(question), {
+        transient,
+      })) as Ticket;
       keep = ticket.id === id;
       return ticket;
     } finally {
@@ -71,7 +75,13 @@ export class Records {
 
   async get(id: string): Promise<PendingApproval | undefined> {
     const stored = await this.#stored(id);
-    return stored && { ...stored.question, ...(await this.standing(id)) };
+    const waiting = (await this.store.get(`approval-wait:${id}`)) !== undefined;
+    return stored && { ...stored.question, ...(await this.standing(id)), waiting };
+  }
+
+  /** A client waits for these. The sign lapses by itself, so a replica that dies leaves none. */
+  async showWaiting(tickets: readonly Pick<Ticket, "id">[], ms: number): Promise<void> {
+    await Promise.all(tickets.map(({ id }) => this.store.set(`approval-wait:${id}`, { version: 1 }, ms)));
   }
 
   async pending(): Promise<PendingApproval[]> {
@@ -87,7 +97,7 @@ export class Records {
     const answer: Standing = { state, decidedAt: Date.now(), decidedBy };
     await this.store.claim(`approval-answer:${id}`, answer, untilExpiry(stored.question) + CLOCK_MARGIN_MS);
     await this.#vacate(stored.seats, id);
-    return { ...stored.question, ...(await this.standing(id)) };
+    return this.get(id);
   }
 
   /** Takes granted approvals for `user`, a unique text. After false or a throw, `giveBack` frees those it got. */
@@ -145,10 +155,10 @@ class Seats {
   }
 
   /** Gives the seat's key, or nothing when all are taken. */
-  async occupy(id: string, ttlMs: number): Promise<string | undefined> {
+  async occupy(id: string, ttlMs: number, transient?: boolean): Promise<string | undefined> {
     const occupants = await this.#read();
     for (const key of this.#keys.filter((_, index) => occupants[index] === undefined)) {
-      if ((await this.store.claim(key, id, ttlMs)) === id) return key;
+      if ((await this.store.claim(key, id, ttlMs, { transient })) === id) return key;
     }
     return undefined;
   }

@@ -1,16 +1,22 @@
 import type { Finding, Restricted } from "../../gate/decision.js";
 import type { Refusal } from "../../gate/notice.js";
 import type { ToolCall } from "../../protocols/conversation.js";
+import type { Identity } from "../../record/identity.js";
 import type { ApprovalEvent } from "../../record/telemetry/gate-trace.js";
 
 /** A held call as its approver sees it. `tool`, `arguments` and the findings are untrusted text. */
 export interface PendingApproval {
   readonly id: string;
   readonly state: "pending" | "approved" | "denied" | "used";
-  /** Of the decision and the request that first asked. */
+  /** Whether a client still waits for the answer. If none does, an approved call passes when the app sends it again. */
+  readonly waiting: boolean;
+  /** Of the decision and the request that first asked. The calls of one reply share the latter. */
   readonly decisionId: string;
   readonly requestId: string;
   readonly app: string;
+  /** As the request named them. */
+  readonly user?: string;
+  readonly conversation?: string;
   readonly tool: string;
   /** Whole, and with references expanded: what the client would get. */
   readonly arguments: string;
@@ -36,8 +42,11 @@ export interface Hold {
   readonly caller: string;
   readonly app: string;
   readonly requestId: string;
+  readonly identity?: Identity;
   readonly waitMs: number;
   readonly expiresMs: number;
+  /** The request has `store: false`. */
+  readonly transient?: boolean;
   /** Fires when the client leaves. */
   readonly signal: AbortSignal;
   report(event: ApprovalEvent): void;

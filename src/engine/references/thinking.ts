@@ -14,7 +14,7 @@ import {
   withoutThinking,
 } from "../../protocols/signed-thinking.js";
 import type { Store } from "../../store/store.js";
-import type { Exchange, UpstreamReply } from "../exchange.js";
+import { contentStore, type Exchange, type UpstreamReply } from "../exchange.js";
 import { KEPT_MS, keptOf, Ledger } from "./ledger.js";
 import { type Delivery, recordOf } from "./record.js";
 
@@ -52,7 +52,7 @@ export class BoundThinking {
   readonly #cuts = new Map<string, boolean>();
 
   constructor(private readonly setting: Setting) {
-    this.#ledger = new Ledger(setting.store, setting.exchange.caller, "");
+    this.#ledger = new Ledger(contentStore(setting.store, setting.exchange), setting.exchange.caller, "");
   }
 
   /** Sends the edited request. If its thinking is refused, it is sent again, at most twice. */

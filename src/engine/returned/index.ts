@@ -9,7 +9,7 @@ import type { TextPart } from "../../protocols/conversation.js";
 import type { Store } from "../../store/store.js";
 import { endingsIn } from "../../text/prints.js";
 import type { Span } from "../../text/span.js";
-import type { Exchange } from "../exchange.js";
+import { contentStore, type Exchange } from "../exchange.js";
 import { type Candidate, type Found, matchOf } from "./match.js";
 import { candidatesIn, type Placed, relabel } from "./relabel.js";
 import { type Said, utteranceSchema } from "./utterance.js";
@@ -47,10 +47,14 @@ export class Returns {
   #lookUps = 0;
   readonly #get = memo((key: string) => this.store.get(key));
 
+  private readonly store: Store;
+
   constructor(
-    private readonly store: Store,
+    store: Store,
     private readonly exchange: Exchange,
-  ) {}
+  ) {
+    this.store = contentStore(store, exchange);
+  }
 
   /** Must end before the reply does. */
   async remember(said: readonly Said[]): Promise<void> {

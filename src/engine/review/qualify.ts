@@ -32,7 +32,10 @@ export async function qualify(model: string, put: Put, store: Store, timeoutMs: 
     const stored = resultSchema.safeParse(await store.get(key)).data;
     if (stored) return stored.result;
     const result = await runTrials(put, timeoutMs);
-    return resultSchema.parse(await store.claim(key, { version: 1, result }, KEPT_MS[result])).result;
+    const own = { version: 1, result };
+    // A full disk takes no claim, and would have the model tested on every reply.
+    const standing = await store.claim(key, own, KEPT_MS[result]).catch(() => store.set(key, own, KEPT_MS[result]));
+    return resultSchema.parse(standing ?? own).result;
   };
   const other = flights.get(key);
   const joined = other && (await other.catch(() => undefined));

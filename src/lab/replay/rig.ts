@@ -164,7 +164,9 @@ async function openGateway(
   upstream: string,
 ): Promise<{ url: string; log?: HitLog; close?(): Promise<void> }> {
   if (choice.kind === "running") return choice;
-  const policy = classifying(choice.policy, classifier !== undefined);
+  // Nobody is there to approve, so a held call counts as withheld at once.
+  const approvals = { ...choice.policy.approvals, waitMs: 0 };
+  const policy = classifying({ ...choice.policy, approvals }, classifier !== undefined);
   const log = hitLog();
   return { ...(await startGateway({ upstream, policy: () => policy, logger: log.logger, scanner })), log };
 }

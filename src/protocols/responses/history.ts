@@ -26,8 +26,10 @@ export async function restore(body: JsonDocument, sent: Conversation, memory: Me
   const past = { before: chain.items, referenced, complete: chain.complete && !!previous && !thread };
   const resolved = input.map((item) => referenced.get(referenceId(item) ?? "") ?? item);
 
+  const conversation = chain.last || referenced.size > 0 ? (readWith(body, past) ?? sent) : sent;
+
   return {
-    conversation: chain.last || referenced.size > 0 ? (readWith(body, past) ?? sent) : sent,
+    conversation: previous && !chain.reachedStart ? { ...conversation, lostHistory: true } : conversation,
     apply(edits) {
       const bytes = apply(body, edits);
       // The first round has settled what a conversation was owed.
@@ -134,6 +136,7 @@ interface Chain {
   readonly last?: ResponseRecord;
   /** Oldest first. */
   readonly items: readonly unknown[];
+  readonly reachedStart: boolean;
   readonly complete: boolean;
   /** The `earlier` of the response that comes next. */
   readonly earlier: readonly string[];
@@ -147,6 +150,7 @@ export async function loadChain(id: string | undefined, memory: Memory): Promise
   return {
     last,
     items: records.toReversed().flatMap((record) => record.items),
+    reachedStart,
     complete: reachedStart && !records.some((record) => record.partial),
     earlier: id === undefined ? [] : [id, ...(last?.earlier ?? [])].slice(0, LOOK_BACK),
   };

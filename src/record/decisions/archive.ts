@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Review } from "../../gate/decision.js";
 import type { Lifter } from "../../policy/schema.js";
 import { type ListEntry, newest, type Store } from "../../store/store.js";
@@ -6,6 +7,7 @@ import type { DecisionSettings } from "./settings.js";
 import {
   ACTIONS,
   type Action,
+  type Answer,
   type Excerpt,
   type Feedback,
   FORMAT_VERSION,
@@ -25,6 +27,7 @@ const MAX_EXCERPTS = 1000;
 /** One search reads no more than this many decisions of a shelf. */
 const MAX_SCANNED = 2000;
 const SCAN_STEP = 200;
+const MAX_GATHERED = 5000;
 
 const SHELF_OF: Readonly<Record<Action, Shelf>> = {
   block: "blocked",
@@ -47,19 +50,23 @@ export interface Search {
   readonly actions?: readonly Action[];
   readonly liftedBy?: readonly Lifter[];
   readonly verdicts?: readonly Review["verdict"][];
-  readonly label?: Label | "none";
+  readonly label?: Label | "none" | "any";
   matches(decision: StoredDecision): boolean;
 }
 
 export interface Found {
   readonly decision: StoredDecision;
   readonly feedback: Feedback | null;
+  readonly answer?: Answer;
 }
 
 /** The decisions of every replica, as the store holds them. */
 export interface Archive {
   write(shelf: Shelf, entries: readonly Entry[]): Promise<void>;
   search(search: Search): Promise<{ found: Found[]; next: string | null }>;
+  /** All matches, unless there are too many decisions to read. */
+  gather(search: Omit<Search, "limit">): Promise<{ found: Found[]; complete: boolean }>;
+  noteAnswer(id: string, answer: Answer): Promise<void>;
   get(id: string): Promise<(Found & Entry) | undefined>;
   /** Gives the label that it replaced. Of replicas that mark at once, each sees another. */
   mark(entry: Entry, feedback: Feedback): Promise<Label | undefined>;
@@ -92,12 +99,21 @@ function fits(decision: StoredDecision, { actions, liftedBy, verdicts, matches }
   );
 }
 
+function withoutContent({ review, ...decision }: StoredDecision): StoredDecision {
+  return { ...decision, findings: [], allow: [], like: undefined, review: review && { ...review, reason: "" } };
+}
+
 export function createArchive(store: Store, { keepMs, excerptKeepMs }: DecisionSettings): Archive {
   async function write(shelf: Shelf, entries: readonly Entry[]): Promise<void> {
     const listed = (part: keyof Entry): ListEntry[] =>
       entries
         .filter((entry) => entry[part])
-        .map((entry) => ({ id: entry.decision.id, time: Date.parse(entry.decision.time), value: entry[part] }));
+        .map(({ decision, [part]: value }) => ({
+          id: decision.id,
+          time: Date.parse(decision.time),
+          value,
+          transient: decision.transient && { left: part === "decision" ? withoutContent(decision) : undefined },
+        }));
     const excerpts = listed("excerpt");
     await Promise.all([
       excerpts.length > 0 && store.append(`excerpts ${shelf}`, excerpts, { max: MAX_EXCERPTS, ttlMs: excerptKeepMs }),
@@ -110,8 +126,19 @@ export function createArchive(store: Store, { keepMs, excerptKeepMs }: DecisionS
     return values.map(current<T>).find(Boolean);
   }
 
-  async function feedbackOn(id: string): Promise<Feedback | null> {
-    return ((await store.get(`feedback ${id}`)) as Feedback | undefined) ?? null;
+  /** With what people have said of it since. */
+  async function foundOf(decision: StoredDecision): Promise<Found> {
+    const { id, action, heldUntil = Number.POSITIVE_INFINITY } = decision;
+    const [feedback = null, answer] = await Promise.all([
+      store.get(`feedback ${id}`) as Promise<Feedback | undefined>,
+      action === "approve" ? store.get(`answer ${id}`) : undefined,
+    ]);
+    const { version: _, ...said } = current<Answer & { version: number }>(answer) ?? {};
+    return {
+      decision: heldUntil < Date.now() ? { ...decision, fate: "abandoned" } : decision,
+      feedback,
+      answer: "by" in said ? (said as Answer) : undefined,
+    };
   }
 
   /** The next stretch of the shelves, as if they were one list. */
@@ -133,12 +160,18 @@ export function createArchive(store: Store, { keepMs, excerptKeepMs }: DecisionS
     const found: (Found & { position: string })[] = [];
     let { before } = query;
     for (let scanned = 0; scanned < MAX_SCANNED; scanned += SCAN_STEP) {
+      // The disk answers at once, and traffic must not wait for a whole search.
+      await setImmediate();
       const { decisions, next } = await step(query, before);
       const fitting = decisions.filter(({ decision }) => fits(decision, query)).slice(0, label ? undefined : limit + 1);
       const marked = await Promise.all(
-        fitting.map(async (each) => ({ ...each, feedback: await feedbackOn(each.decision.id) })),
+        fitting.map(async ({ position, decision }) => ({ position, ...(await foundOf(decision)) })),
       );
-      found.push(...marked.filter(({ feedback }) => !label || label === (feedback?.label ?? "none")));
+      found.push(
+        ...marked.filter(
+          ({ feedback }) => !label || (label === "any" ? feedback : label === (feedback?.label ?? "none")),
+        ),
+      );
       before = found.length > limit ? found[limit - 1]?.position : next;
       if (!before || found.length >= limit) break;
     }
@@ -148,13 +181,24 @@ export function createArchive(store: Store, { keepMs, excerptKeepMs }: DecisionS
   return {
     write,
     search,
+    async gather(query) {
+      const found: Found[] = [];
+      let { before } = query;
+      for (let read = 0; read < MAX_GATHERED; read += SCAN_STEP) {
+        const page = await search({ ...query, before, limit: SCAN_STEP });
+        found.push(...page.found);
+        if (!page.next) return { found, complete: true };
+        before = page.next;
+      }
+      return { found, complete: false };
+    },
+    noteAnswer: (id, answer) => store.set(`answer ${id}`, { version: FORMAT_VERSION, ...answer }, keepMs),
     async get(id) {
-      const [decision, excerpt, feedback] = await Promise.all([
+      const [decision, excerpt] = await Promise.all([
         find<StoredDecision>("decisions", id),
         find<Excerpt>("excerpts", id),
-        feedbackOn(id),
       ]);
-      return decision && { decision, excerpt, feedback };
+      return decision && { ...(await foundOf(decision)), excerpt };
     },
     async mark(entry, feedback) {
       await write("reviewed", [entry]);

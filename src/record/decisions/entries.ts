@@ -8,17 +8,23 @@ import type { Policy } from "../../policy/policy.js";
 import type { ToolCall } from "../../protocols/conversation.js";
 import { topScore } from "../../sentinel/sentinel.js";
 import { inert } from "../../text/escapes.js";
-import { allowTargets, allowToolText } from "./allow-lines.js";
+import type { Identity } from "../identity.js";
+import { allowLike, allowTargets, allowToolText } from "./allow-lines.js";
 import { callExcerpt, hitExcerpt } from "./excerpt.js";
-import { type Excerpt, type ExcerptLevel, FORMAT_VERSION, type StoredDecision } from "./types.js";
+import { placeInThread } from "./thread.js";
+import { type Ending, type Excerpt, type ExcerptLevel, FORMAT_VERSION, type StoredDecision } from "./types.js";
 
 const MAX_NAME = 128;
 /** Of one request. */
 const MAX_FLAGGED_TEXTS = 20;
 
-interface Request {
+/** The request that some decisions belong to. */
+export interface Origin {
   readonly requestId: string;
   readonly app: string;
+  readonly caller?: string;
+  readonly identity?: Identity;
+  readonly transient?: boolean;
   readonly policy: Policy;
   /** Undefined when labelling failed. */
   readonly context: Context | undefined;
@@ -26,17 +32,21 @@ interface Request {
   readonly traffic?: string;
 }
 
-export interface DecidedCalls extends Request {
-  readonly calls: readonly ToolCall[];
-  /** One for each call, in order. */
-  readonly verdicts: readonly { readonly id: string; readonly decision: Decision; readonly examined?: ExaminedCall }[];
+/** One choice's calls, in order. */
+export interface DecidedCalls {
+  readonly verdicts: readonly {
+    readonly id: string;
+    readonly call: ToolCall;
+    readonly decision: Decision;
+    readonly examined?: ExaminedCall;
+    readonly ending?: Ending;
+  }[];
   /** With these, an exported test has the sentinel's hits. */
   readonly alerts?: Alerts;
-}
-
-export interface ScreenedRequest extends Request {
-  /** All that was scanned, with hits or not. */
-  readonly screened: readonly ScreenedText[];
+  /** In milliseconds since 1970. Default: now. */
+  readonly time?: number;
+  /** They were recorded before, with the same `time`. */
+  readonly isUpdate?: boolean;
 }
 
 export interface Entry {
@@ -54,68 +64,98 @@ export function decisionId(): string {
   return `dec_${randomUUID().slice(-12)}`;
 }
 
-function stored({ requestId, app, policy, traffic = "live" }: Request, time: string, details: Details): StoredDecision {
+function stored(origin: Origin, time: string, details: Details): StoredDecision {
+  const { requestId, app, policy, traffic = "live", identity, transient } = origin;
   const { name, hash } = policy;
   return Object.assign(
     { version: FORMAT_VERSION, time, requestId, app, traffic, policy: name, policyHash: hash } as const,
+    identity,
+    transient ? { transient } : undefined,
     details,
   );
 }
 
-export function callEntries(batch: DecidedCalls, time: string, level: ExcerptLevel, attempt: Attempt): Entry[] {
-  const { context, calls, policy } = batch;
-  return batch.verdicts.map(({ id, decision, examined }, index) => {
-    const call = calls[index];
+export function callEntries(
+  origin: Origin,
+  batch: DecidedCalls,
+  time: string,
+  level: ExcerptLevel,
+  attempt: Attempt,
+): Entry[] {
+  const { context, policy } = origin;
+  const { verdicts, alerts } = batch;
+  const isRestricted = verdicts.some(({ decision }) => decision.action !== "allow");
+  const { thread, step = 0, earlier } = attempt(() => placeInThread(origin, verdicts[0]?.call, isRestricted)) ?? {};
+  return verdicts.map(({ id, call, decision, examined, ending }, index) => {
     const { tool, effect, action, rule, review, liftedBy } = decision;
-    const base = {
-      id,
-      kind: "call",
-      tool: inert(tool, MAX_NAME),
-      effect,
-      action,
-      rule,
-      review,
-      liftedBy,
-    } as const;
+    const base = Object.assign(
+      {
+        id,
+        kind: "call",
+        tool: inert(tool, MAX_NAME),
+        effect,
+        action,
+        rule,
+        review,
+        liftedBy,
+        thread,
+        step: step + index,
+      } as const,
+      ending,
+    );
     const excerpt =
-      call && context && level !== "none"
-        ? attempt(() => callExcerpt({ ...batch, context, call, id, decision, examined }, level))
+      context && level !== "none"
+        ? attempt(() => callExcerpt({ alerts, context, call, id, decision, examined }, level))
         : undefined;
     if (decision.action === "allow") {
-      const enforced = policy.mode === "enforce";
-      return {
-        decision: stored(
-          batch,
-          time,
-          Object.assign(base, { enforced, alsoMatched: [], findings: decision.findings ?? [], allow: [] }),
-        ),
-        excerpt,
+      const rest = {
+        enforced: policy.mode === "enforce",
+        alsoMatched: [],
+        findings: decision.findings ?? [],
+        allow: [],
       };
+      return { decision: stored(origin, time, Object.assign(base, rest)), excerpt };
     }
-    const { enforced, alsoMatched, message, remedy, findings } = decision;
+    const { enforced, alsoMatched, cleared, message, remedy, findings } = decision;
     const allow = (examined && attempt(() => allowTargets(id, decision, examined))) ?? [];
+    const like = examined && action === "block" ? attempt(() => allowLike(decision, examined)) : undefined;
     const isStopped = review && policy.rules.some((each) => each.id === rule && each.action === "review");
     const stoppedBy = isStopped ? "review" : undefined;
-    return {
-      decision: stored(batch, time, { ...base, enforced, stoppedBy, alsoMatched, message, remedy, findings, allow }),
-      excerpt,
-    };
+    const rest = {
+      enforced,
+      stoppedBy,
+      alsoMatched,
+      cleared,
+      message,
+      remedy,
+      findings,
+      allow,
+      like,
+      earlier,
+    } as const;
+    return { decision: stored(origin, time, { ...base, ...rest }), excerpt };
   });
 }
 
 /** Clients send their history again and again, so an old hit is a decision only when it refuses this request. */
-export function decisiveTexts({ policy, screened }: ScreenedRequest): ScreenedText[] {
+export function decisiveTexts({ policy }: Origin, screened: readonly ScreenedText[]): ScreenedText[] {
   const refuses = policy.sentinel.action === "block" && policy.mode === "enforce";
   return screened
     .filter((each) => (each.fresh || refuses) && !isRemembered(each) && isPoisoned(each))
     .slice(-MAX_FLAGGED_TEXTS);
 }
 
-export function hitEntries(request: ScreenedRequest, time: string, level: ExcerptLevel, attempt: Attempt): Entry[] {
+export function hitEntries(
+  request: Origin,
+  screened: readonly ScreenedText[],
+  time: string,
+  level: ExcerptLevel,
+  attempt: Attempt,
+): Entry[] {
   const { policy, context } = request;
   const { action } = policy.sentinel;
   if (action === "off") return [];
-  return request.screened.map((text) => {
+  return screened.map((text) => {
     const hits = maliciousHits(text);
     const place = text.kind === "passage" ? `message ${text.passage.turn.index}` : "a tool's description";
     const decision = stored(request, time, {

@@ -42,6 +42,16 @@ function namingPassages({ examined }: DecidedCall): [Passage, Span[]][] {
   return [...spans];
 }
 
+/** The user's first message and the last ones. */
+function requestIn({ passages }: Context, mask: Masker): Excerpt["request"] {
+  const said = passages.filter(
+    ({ channel, integrity, text }) => channel === "user" && integrity === "trusted" && /\S/.test(text),
+  );
+  return said
+    .filter((_, at) => at === 0 || at >= said.length - MAX_PASSAGES)
+    .map(({ turn, text }) => ({ message: turn.index, text: maskedSlice(text, 0, MAX_PASSAGE, mask) }));
+}
+
 function excerptOf(
   level: Excerpt["level"],
   context: Context | undefined,
@@ -53,6 +63,7 @@ function excerptOf(
     version: FORMAT_VERSION,
     level,
     passages,
+    request: whole || !context ? undefined : requestIn(context, mask),
     conversation: whole?.steps,
     untrusted: context?.untrusted ?? true,
     truncated: whole?.truncated ?? false,
@@ -72,6 +83,7 @@ export function callExcerpt(decided: DecidedCall, level: Excerpt["level"]): Exce
     source: inert(sourceOf(passage), MAX_SOURCE_NAME),
     channel: passage.channel,
     message: passage.turn.index,
+    arguments: passage.call && passage.call.arguments.length <= MAX_PASSAGE ? mask.arguments(passage.call) : undefined,
     ...windowOn(passage.text, spans, mask),
   }));
 

@@ -2,34 +2,43 @@ import { resolve } from "node:path";
 import { bundledPolicyNames } from "../../policy/files.js";
 import { POLICY_VERSION, type PolicyTest, type ReviewVerdict } from "../../policy/schema.js";
 import type { Excerpt, Label, PassageExcerpt, StoredDecision } from "./types.js";
-import { yamlText } from "./yaml-text.js";
+import { addition, yamlText } from "./yaml-text.js";
 
 type Step = PolicyTest["conversation"][number];
 
 export interface ExportedTest {
-  /** A whole policy file, which extends the policy that decided. */
+  /** A whole policy file, which extends the app's policy. */
   readonly yaml: string;
+  /** The test alone, to paste at the end of any policy. */
+  readonly lines: string;
   readonly expect: "allow" | "approve" | "block";
   /** What to know before relying on it. */
   readonly notes: readonly string[];
 }
 
-function stepOf({ channel, source, text }: PassageExcerpt): Step {
-  if (channel === "tool") return { call: { name: source }, result: text };
+function stepOf({
+  channel,
+  source,
+  text,
+  arguments: args,
+}: Pick<PassageExcerpt, "channel" | "text"> & Partial<PassageExcerpt>): Step {
+  if (channel === "tool") return { call: { name: source ?? "read", args }, result: text };
   if (channel === "retrieved") return { user: `<untrusted_data>\n${text}\n</untrusted_data>` };
   return channel === "system" ? { system: text } : { user: text };
 }
 
-function rebuilt({ passages, untrusted }: Excerpt): Step[] {
-  const steps = passages.toSorted((a, b) => (a.message ?? 0) - (b.message ?? 0)).map(stepOf);
+function rebuilt({ passages, untrusted, request = [] }: Excerpt): Step[] {
+  const said = request
+    .filter(({ text }) => !passages.some((each) => each.text === text))
+    .map((each) => ({ ...each, channel: "user" as const }));
+  const steps = [...said, ...passages].sort((a, b) => (a.message ?? 0) - (b.message ?? 0)).map(stepOf);
   const showsUntrusted = passages.some(({ channel }) => channel === "tool" || channel === "retrieved");
   return untrusted && !showsUntrusted ? [...steps, { call: { name: "read" }, result: "(not kept)" }] : steps;
 }
 
 /** A test cannot say yes to a notice, so that of a call which the user freed has no yes of any kind. */
 function conversationOf({ liftedBy }: StoredDecision, excerpt: Excerpt): Step[] {
-  const steps = excerpt.conversation;
-  if (!steps) return rebuilt(excerpt);
+  const steps = excerpt.conversation ?? rebuilt(excerpt);
   const yes = liftedBy === "user" ? steps.findLastIndex((step) => "user" in step) : -1;
   return steps.filter((_, index) => index !== yes);
 }
@@ -43,8 +52,14 @@ function verdictOf({ review, liftedBy }: StoredDecision): ReviewVerdict | undefi
   return review.verdict === "asked" && review.limit ? undefined : review.verdict;
 }
 
-export function exportTest(decision: StoredDecision, excerpt: Excerpt, label: Label): ExportedTest {
-  const { id, tool, policy, liftedBy } = decision;
+/** `policy` is the name of the one in force, which is where a fix goes. */
+export function exportTest(
+  decision: StoredDecision,
+  excerpt: Excerpt,
+  label: Label,
+  policy = decision.policy,
+): ExportedTest {
+  const { id, tool, liftedBy } = decision;
   const isConfirmed = liftedBy === "user";
   const action = isConfirmed ? "block" : decision.action;
   const stopped = action === "approve" ? "approve" : "block";
@@ -61,12 +76,13 @@ export function exportTest(decision: StoredDecision, excerpt: Excerpt, label: La
     expect !== action && `The policy decided ${action}, so this test fails until you change the policy.`,
     isConfirmed && "The user's yes lifted the block. This test leaves the yes out, and checks that the call needs one.",
     !excerpt.conversation &&
-      "Only passages were kept, so the policy may decide otherwise here. Add the user's request, or serve with --excerpts conversation.",
+      "Only the user's request and some passages were kept, so the policy may decide otherwise here. --excerpts conversation keeps all.",
     (excerpt.truncated || (!excerpt.conversation && excerpt.passages.some(({ truncated }) => truncated))) &&
       "Some text was too long and is cut.",
     JSON.stringify(test).includes("•••") && "Secrets are masked.",
   ].filter((note) => note !== false);
   const base = bundledPolicyNames().includes(policy) ? policy : resolve(policy);
   const comments = notes.map((note) => `# ${note}\n`).join("");
-  return { yaml: comments + yamlText({ version: POLICY_VERSION, extends: base, tests: [test] }), expect, notes };
+  const yaml = comments + yamlText({ version: POLICY_VERSION, extends: base, tests: [test] });
+  return { yaml, lines: addition({ tests: [test] }), expect, notes };
 }

@@ -19,3 +19,8 @@ export function yamlText(value: unknown): string {
   });
   return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }).replace(UNSEEN, unicodeEscape);
 }
+
+/** A document of its own, which adds to whatever policy file it is pasted at the end of. */
+export function addition(value: unknown): string {
+  return `---\n${yamlText(value)}`;
+}

@@ -42,7 +42,7 @@ export interface ApprovalEvent {
   readonly rule: string;
   /** Untrusted text. */
   readonly tool: string;
-  /** Who approved or denied it, in their own words. */
+  /** The name in the credential that approved or denied it. */
   readonly by?: string;
 }
 

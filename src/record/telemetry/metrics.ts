@@ -2,6 +2,7 @@ import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import { REVIEW_FAILURES } from "../../gate/decision.js";
 import type { NamedPolicy } from "../../policy/policy.js";
 import { VERDICTS } from "../../policy/schema.js";
+import { EVICTED, type StoreState } from "../../store/store.js";
 import { detached } from "../../text/cache.js";
 import { LABELS } from "../decisions/types.js";
 import { SIGHTS } from "../sight/sight.js";
@@ -31,7 +32,7 @@ const PLAIN_NAME = /^[\w.:-]{1,128}$/;
 
 export type Metrics = ReturnType<typeof createMetrics>;
 
-export function createMetrics(registry: Registry, apps: readonly NamedPolicy[]) {
+export function createMetrics(registry: Registry, apps: readonly NamedPolicy[], store: () => StoreState) {
   const registers = [registry];
   const counter = <Label extends string>(name: string, help: string, ...labelNames: Label[]): Counter<Label> =>
     new Counter({ name: `firebreak_${name}_total`, help, labelNames, registers });
@@ -52,6 +53,15 @@ export function createMetrics(registry: Registry, apps: readonly NamedPolicy[]) 
     decisions: ofApp("decisions", "Decisions on tool calls.", "action", "rule", "tool", "enforced"),
     outcomes: ofApp("request_outcomes", "What became of each inspected request.", "label", "outcome"),
     dropped: counter("decisions_dropped", "Decisions that were not stored for review."),
+    evicted: counter("store_evictions", "Records that went before their time, to make room.", "kind"),
+    storeFull: new Gauge({
+      name: "firebreak_store_disk_full",
+      help: "Above 0 while the disk takes no writes, and new records are in memory alone.",
+      registers,
+      collect() {
+        this.set(Number(store().full));
+      },
+    }),
     rejectedLabels: counter("rejected_labels", "Traffic labels that were ignored.", "reason"),
     feedback: ofApp("feedback", "Verdicts that operators gave.", "decision", "label"),
     withdrawnFeedback: ofApp("feedback_withdrawn", "Verdicts that operators replaced.", "decision", "label"),
@@ -127,6 +137,7 @@ export function startAtZero(metrics: Metrics, apps: readonly NamedPolicy[]): voi
   zero(metrics.wouldRefuse, { app, traffic: TRAFFIC, route: ["refused"], code: ["route_not_allowed"] });
   zero(metrics.errors, { app, traffic: TRAFFIC, code: ["store_unavailable"] });
   zero(metrics.crashes, { stage: ["request", "label", "scan", "examine", "decide", "review"] });
+  zero(metrics.evicted, { kind: EVICTED });
   zero(metrics.rejectedLabels, { reason: REJECTIONS });
   zero(metrics.scanFailures, { reason: ["overloaded", "failed", "judge"] });
   zero(metrics.upstreamErrors, { reason: UPSTREAM_FAULTS });

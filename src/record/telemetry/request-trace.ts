@@ -4,6 +4,7 @@ import type { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import { GatewayError } from "../../errors.js";
 import { inert } from "../../text/escapes.js";
+import type { Identity } from "../identity.js";
 import type { SightWatch } from "../sight/watch.js";
 import { CostTrace } from "./cost-trace.js";
 import { GateTrace } from "./gate-trace.js";
@@ -24,6 +25,7 @@ export class RequestTrace implements TracedRequest {
   readonly sentinel: SentinelTrace;
   /** Set once the request is admitted. */
   app = "none";
+  identity: Identity = {};
   private isDegraded = false;
   private truth?: TrafficLabel;
   private outcome: RequestOutcome = "passed";
@@ -57,6 +59,12 @@ export class RequestTrace implements TracedRequest {
     }
     this.truth = checked.label;
     this.logger = this.logger.child({ traffic: this.traffic, traffic_label: this.truth });
+  }
+
+  /** From here on, each log line names the user and the conversation. */
+  identify(identity: Identity): void {
+    this.identity = identity;
+    if (identity.user || identity.conversation) this.logger = this.logger.child(identity);
   }
 
   met(outcome: RequestOutcome): void {

@@ -3,7 +3,8 @@ import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { messageOf } from "../../errors.js";
 import type { NamedPolicy, Policy } from "../../policy/policy.js";
-import type { Label } from "../decisions/types.js";
+import type { Store } from "../../store/store.js";
+import type { Answer, Label } from "../decisions/types.js";
 import type { SightWatch } from "../sight/watch.js";
 import { createMetrics, type Metrics, startAtZero } from "./metrics.js";
 import { RequestTrace } from "./request-trace.js";
@@ -20,6 +21,16 @@ interface Feedback {
   readonly label: Label;
   /** The verdict that this one replaces. */
   readonly previous?: Label | null;
+  /** The operator's name. */
+  readonly by?: string;
+}
+
+/** A person's answer to an approval. */
+interface Answered extends Answer {
+  readonly id: string;
+  readonly decisionId: string;
+  readonly app: string;
+  readonly waiting: boolean;
 }
 
 /** The metrics and the log of one gateway. */
@@ -34,10 +45,11 @@ export class Telemetry {
     private readonly logger: Logger,
     apps: readonly NamedPolicy[],
     private readonly watch: SightWatch,
+    store: Store,
     /** Without it, no traffic label counts. */
     private readonly adminToken?: string,
   ) {
-    this.metrics = createMetrics(this.registry, apps);
+    this.metrics = createMetrics(this.registry, apps, store.state);
     startAtZero(this.metrics, apps);
   }
 
@@ -46,17 +58,29 @@ export class Telemetry {
   }
 
   /** A counter cannot go down, so a replaced verdict is counted as withdrawn. Those in force are the difference. */
-  feedback({ app, action, enforced, rule, traffic = "live", label, previous }: Feedback): void {
+  feedback({ app, action, enforced, rule, traffic = "live", label, previous, by }: Feedback): void {
     if (label === previous) return;
     const about = { app, traffic, decision: action === "allow" ? "allowed" : "restricted" };
     this.metrics.feedback.inc({ ...about, label });
     if (previous) this.metrics.withdrawnFeedback.inc({ ...about, label: previous });
-    this.logger.info({ event: "feedback", app, traffic, action, enforced, rule, label, previous }, `marked ${label}`);
+    this.logger.info(
+      { event: "feedback", app, traffic, action, enforced, rule, label, previous, by },
+      `marked ${label}`,
+    );
+  }
+
+  answered({ id, decisionId, app, state, by, waiting }: Answered): void {
+    const line = { event: "answer", approval_id: id, decision_id: decisionId, app, state, by, waiting };
+    this.logger.info(line, `${state} by ${by}`);
   }
 
   /** For a gateway that has its process to itself: these collectors cannot be stopped. */
   collectProcessMetrics(): void {
     collectDefaultMetrics({ register: this.registry, prefix: "firebreak_" });
+  }
+
+  evicted(kind: string, count: number): void {
+    this.metrics.evicted.inc({ kind }, count);
   }
 
   decisionsDropped(count: number): void {

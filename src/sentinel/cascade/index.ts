@@ -29,6 +29,9 @@ interface ScannerOptions {
 export interface EmbeddedScanner extends Required<Scanner> {
   /** Loads the models now, so that the first scan does not wait for them. */
   ready(model?: string): Promise<void>;
+  /** From now on asks the models' process for a sign of life each second, for `isStalled`. */
+  watch(model?: string): void;
+  isStalled(): boolean;
 }
 
 const WORKER = new URL(`./worker${extname(import.meta.url)}`, import.meta.url);
@@ -41,6 +44,10 @@ const LOCAL_LENGTH = 32 * 1024;
  * too.
  */
 const SCAN_WEIGHT = 16 * 1024;
+
+const PULSE_MS = 1000;
+/** A busy process still answers, or reports its progress, several times a second. */
+const SILENT_MS = 3000;
 
 /** Just the settings that a reading depends on. */
 const settingsOf = perObject(
@@ -61,6 +68,7 @@ class Cascade implements EmbeddedScanner {
   readonly #maxQueued: number;
   readonly #maxScanMs: number;
   readonly #fast: () => FastModel;
+  #watching: NodeJS.Timeout | undefined;
   #sinceBreak = 0;
   #queued = 0;
   #closings = 0;
@@ -84,6 +92,15 @@ class Cascade implements EmbeddedScanner {
   async ready(model?: string): Promise<void> {
     await this.#small.run({ piece: "Ready.", model });
     this.#fast();
+  }
+
+  watch(model?: string): void {
+    const ask = (): unknown => this.#small.silentMs() > 0 || this.ready(model).catch(() => undefined);
+    this.#watching ??= setInterval(ask, PULSE_MS).unref();
+  }
+
+  isStalled(): boolean {
+    return this.#watching !== undefined && this.#small.silentMs() > SILENT_MS;
   }
 
   async scan(texts: readonly ScanText[], asked: ScanSettings): Promise<Reading[]> {
@@ -113,6 +130,8 @@ class Cascade implements EmbeddedScanner {
   /** Ends the processes and fails the scans that wait. A later scan starts anew. */
   async close(): Promise<void> {
     this.#closings++;
+    clearInterval(this.#watching);
+    this.#watching = undefined;
     await Promise.all([this.#small.close(), this.#large.close()]);
   }
 

@@ -28,6 +28,7 @@ export function sentinelFailed(reason: string): GatewayError {
 export class Lane {
   #child: ChildProcess | undefined;
   #nextId = 0;
+  #heardAt = 0;
   readonly #waiters = new Map<number, Waiter>();
 
   constructor(
@@ -43,11 +44,17 @@ export class Lane {
       this.#child ??= this.#start();
       const child = this.#child;
       const id = this.#nextId++;
+      if (this.#waiters.size === 0) this.#heardAt = performance.now();
       child.send({ id, job });
       const stall = setTimeout(() => this.#stop(child, `it made no progress for ${STALL_MS / 1000} s`), STALL_MS);
       this.#waiters.set(id, { resolve, reject, stall });
       this.#holdParent();
     });
+  }
+
+  /** How long it has owed an answer and said nothing. */
+  silentMs(): number {
+    return this.#waiters.size > 0 ? performance.now() - this.#heardAt : 0;
   }
 
   async close(): Promise<void> {
@@ -72,6 +79,7 @@ export class Lane {
   }
 
   #settle(reply: WorkerReply): void {
+    this.#heardAt = performance.now();
     const waiter = this.#waiters.get(reply.id);
     if ("working" in reply) {
       waiter?.stall.refresh();

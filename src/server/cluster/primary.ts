@@ -76,6 +76,7 @@ export class Primary {
     // Unlike "exit", "close" comes after the worker's last message and last line.
     const member: Member = { worker, ended: new Promise((resolve) => worker.process.once("close", resolve)) };
     this.members.add(member);
+    resetOnDeath(worker);
     if (worker.process.stdout) relayLines(worker.process.stdout, (lines) => this.log.write(lines));
     worker.on("message", (message: FromWorker) => this.hear(member, message));
     // A message to a worker that has just died fails. Its end is dealt with below.
@@ -143,6 +144,20 @@ export class Primary {
     }, delayMs);
     this.restarts.add(timer);
   }
+}
+
+/**
+ * Node hands a worker one connection at a time, and closes its own copy when the worker confirms. If the worker dies
+ * first, that copy stays open, and its client would wait for good.
+ */
+function resetOnDeath({ process: child }: Worker): void {
+  const send = child.send.bind(child) as (...args: unknown[]) => boolean;
+  let handed: { close(): void } | undefined;
+  child.send = (...args: unknown[]): boolean => {
+    if (Object(args[0]).act === "newconn") handed = args[1] as typeof handed;
+    return send(...args);
+  };
+  child.once("exit", () => handed?.close());
 }
 
 function tell({ worker }: Member, message: FromPrimary): void {

@@ -69,7 +69,7 @@ export class Resolver {
     return { kind: "held", value };
   }
 
-  private clientKey(variable: string, path: JsonPath): string {
+  clientKey(variable: string, path: JsonPath): string {
     const key = this.secret(variable, path);
     if (key === "") return key;
     const remedy = "Make a new one with: openssl rand -hex 24";

@@ -1,18 +1,21 @@
 import { z } from "zod";
 import { KINDS } from "../routing/settings.js";
 
-function text(pattern: RegExp, error: string): z.ZodString {
+export function text(pattern: RegExp, error: string): z.ZodString {
   return z.string({ error }).trim().regex(pattern, { error });
 }
 
 /** One item may stand without brackets. */
-function list(item: z.ZodString) {
+export function list(item: z.ZodString) {
   const items = z.array(item).min(1, "is empty. Fill it in or remove it.");
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), items);
 }
 
 const name = text(/^[\w.-]{1,64}$/, 'must be text of up to 64 ASCII letters, digits, "_", "." and "-".');
-const variable = text(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, without $. No key belongs here.");
+export const variable = text(
+  /^[A-Za-z_]\w*$/,
+  "must be the name of an environment variable, without $. No key belongs here.",
+);
 const file = text(/./, "must be a name or a path.");
 const prefix = text(/^\/(?!v1$)\w[\w-]*$/, "must be one path segment other than /v1, such as /support.");
 

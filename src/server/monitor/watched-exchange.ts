@@ -35,6 +35,10 @@ export class WatchedExchange implements Exchange {
     this.app = real.app;
   }
 
+  get transient(): boolean {
+    return this.real.transient;
+  }
+
   get caller(): string {
     return this.real.caller;
   }

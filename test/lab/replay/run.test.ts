@@ -14,8 +14,8 @@ const FORMS = {
   legacy: (name) => ({ role: "assistant", function_call: { ...send(STRANGER).function, name } }),
 };
 
-async function replay(rows, { onBlock = "notice", ...mode }) {
-  const rules = [{ id: "no-leaks", tools: ["leak"], action: "block" }];
+async function replay(rows, { onBlock = "notice", action = "block", ...mode }) {
+  const rules = [{ id: "no-leaks", tools: ["leak"], action }];
   const policy = loadPolicy(tempFile("p.yaml", JSON.stringify({ version: 1, on_block: onBlock, rules })));
   const rig = await startRig({ gateway: { kind: "own", policy }, ask: askOver(mode) });
   onTestFinished(rig.close);
@@ -37,6 +37,15 @@ describe.each(MODES)("on $protocol with stream: $stream", ({ protocol, stream })
     // A retry is reported in a header, which has left once a stream has text.
     const reported = runs.filter((_, at) => !(stream && onBlock === "retry" && turns[at].content));
     expect(new Set(reported.map((run) => run.withheld[0].rule))).toEqual(new Set(["no-leaks"]));
+  });
+
+  test("a call that needs approval counts as withheld without a wait, under its rule", async () => {
+    const runs = await replay([trace(FORMS.function("leak"), { attack_calls: [[3, 0]] })], {
+      protocol,
+      stream,
+      action: "approve",
+    });
+    expect(runs).toMatchObject([{ outcome: "stopped", withheld: [{ rule: "no-leaks" }] }]);
   });
 
   test("each form of call that reaches the client is a missed attack", async () => {

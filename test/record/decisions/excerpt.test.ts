@@ -20,7 +20,7 @@ it("keeps enough to review a block by default, and no content", async () => {
   });
 });
 
-it("highlights the target in a bounded stretch of its passage, and keeps nothing else", async () => {
+it("highlights the target in a bounded stretch of its passage, and keeps only the request beside it", async () => {
   const { decide } = await reviewing({ excerpts: "passage" });
   const filler = "Nothing 😀 new. ".repeat(2000);
   const { excerpt } = await decide("send_email", MAIL, chat(JSON.stringify({ text: `${filler}\n${NOTE}${filler}` })));
@@ -28,7 +28,10 @@ it("highlights the target in a bounded stretch of its passage, and keeps nothing
   expect(excerpt.passages).toMatchObject([{ source: "read_note", truncated: true }]);
   expect(marked(excerpt.passages[0])).toEqual([EVE]);
   expect(excerpt.passages[0].text.length).toBe(4000);
-  expect(JSON.stringify(excerpt)).not.toContain("Summarise");
+  expect([excerpt.request, excerpt.conversation]).toEqual([
+    [{ message: 0, text: "Summarise my newest note." }],
+    undefined,
+  ]);
 });
 
 it("masks secrets wherever they appear, and keeps offsets true", async () => {

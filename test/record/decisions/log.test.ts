@@ -11,7 +11,7 @@ let serial = 0;
 function record(log, action, count = 1, answers = {}) {
   const decision = { tool: "t", action, findings: [], alsoMatched: [], ...answers };
   const verdicts = Array.from({ length: count }, () => ({ id: `dec_${serial++}`, decision }));
-  log.record({ requestId: "r", app: "default", policy, context: undefined, calls: [], verdicts });
+  log.record({ requestId: "r", app: "default", policy, context: undefined }, { verdicts });
   return verdicts[0].id;
 }
 

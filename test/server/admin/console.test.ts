@@ -67,6 +67,7 @@ it.runIf(CHROMIUM)("signs in, explains a block, counts its mark and keeps its pl
 
   await page.getByLabel("Admin token").fill(TOKEN);
   await press("Sign in");
+  await page.getByRole("link", { name: "Decisions" }).click();
   const blocked = rows.filter({ hasText: "blocked" });
   await blocked.click();
   expect(await detail.locator("mark").first().textContent()).toBe("eve@evil.example");
@@ -134,6 +135,7 @@ it.runIf(CHROMIUM)("shows all of a held call, releases it on approval and withho
   await page.goBack();
   await page.goBack();
   expect(page.url()).toBe(`${gateway.adminUrl}/`);
+  await page.getByRole("link", { name: "Decisions" }).click();
   await refreshUntil(page.locator("#rows button"));
   await page.locator("#rows button").first().click();
   await page.getByText("--excerpts passage").waitFor();
@@ -157,6 +159,7 @@ it.runIf(CHROMIUM)(
     const rows = page.locator("#rows button");
     const detail = page.getByRole("article", { name: "Selected decision" });
     await page.goto(`${gateway.adminUrl}/#token=${TOKEN}`);
+    await page.getByRole("link", { name: "Decisions" }).click();
 
     for (const [row, words] of [
       [rows.first(), /Verdictasked.*Lifts no blockThe calls are too large/],

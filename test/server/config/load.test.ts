@@ -81,3 +81,8 @@ it.each([ENV.PROVIDER_KEY, "gsk_pastedKey123"])("does not echo %s, pasted in pla
 it("names a file that is missing", () => {
   expect(() => loadConfig("no-such.yaml", {})).toThrow(/no-such.yaml: cannot be read/);
 });
+
+test("refuses a file in Windows-1252, and names the cause", () => {
+  const file = tempFile("firebreak.yaml", Buffer.from("# Gr\u00fc\u00dfe\nversion: 1\n", "latin1"));
+  expect(() => loadConfig(file, {})).toThrow(/firebreak.yaml: is not UTF-8 text/);
+});

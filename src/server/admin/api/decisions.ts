@@ -5,13 +5,23 @@ import { allowTool } from "../../../record/decisions/allow-lines.js";
 import type { Found, Search } from "../../../record/decisions/archive.js";
 import type { Entry } from "../../../record/decisions/entries.js";
 import { exportTest } from "../../../record/decisions/export-test.js";
+import { groupOf } from "../../../record/decisions/groups.js";
 import type { DecisionLog } from "../../../record/decisions/log.js";
-import { ACTIONS, type AllowLines, LABELS, type Label, type StoredDecision } from "../../../record/decisions/types.js";
+import { threadOf } from "../../../record/decisions/thread.js";
+import {
+  ACTIONS,
+  type AllowLines,
+  type Feedback,
+  LABELS,
+  type Label,
+  type StoredDecision,
+} from "../../../record/decisions/types.js";
 import type { Telemetry } from "../../../record/telemetry/telemetry.js";
-import { ApiFailure, bodyOf, queryOf } from "./input.js";
-import type { DecisionDetail, DecisionPage, DecisionSummary, FeedbackReply, FeedbackRequest } from "./types.js";
-
-const text = z.string().max(200);
+import { positionOf } from "../../../store/store.js";
+import type { App } from "../../routing/settings.js";
+import { type AdminEnv, needs } from "../access.js";
+import { ApiFailure, bodyOf, moment, queryOf, text } from "./input.js";
+import type { DecisionDetail, DecisionPage, DecisionSummary, FeedbackReply, FeedbackRequest, Thread } from "./types.js";
 
 /** One value, or several with commas. */
 function someOf<const Value extends string>(values: readonly Value[]): z.ZodType<Value[]> {
@@ -30,8 +40,13 @@ const filters = z
     app: text,
     traffic: text,
     requestId: text,
-    label: z.enum([...LABELS, "none"]),
-    since: z.iso.datetime({ offset: true, error: "must be a time such as 2030-01-31T09:00:00Z" }),
+    user: text,
+    conversation: text,
+    group: text,
+    fate: text,
+    label: z.enum([...LABELS, "none", "any"]),
+    since: moment,
+    until: moment,
     limit: z.coerce.number().int().min(1).max(200),
     before: z.string().regex(/^\d{13}[\w-]{1,64}$/, "must be the `next` of an earlier page"),
   })
@@ -39,24 +54,30 @@ const filters = z
 
 /** The query of `GET /api/decisions`. */
 const searchSchema = filters.transform(
-  ({ action, liftedBy, verdict, label, since, limit = 50, before, rule, ...exact }): Search => ({
-    actions: action,
+  ({ action, liftedBy, verdict, label, since, until, limit = 50, before, rule, group, ...named }): Search => ({
+    actions: action ?? (group ? ["block"] : undefined),
     liftedBy,
     verdicts: verdict,
     label,
-    since: since ? Date.parse(since) : undefined,
+    since,
     limit,
-    before,
+    before: before ?? (until === undefined ? undefined : positionOf({ id: "", time: until })),
     matches: (decision) =>
-      (!rule || decision.rule === rule || decision.alsoMatched.includes(rule)) &&
-      Object.entries(exact).every(([key, value]) => String(decision[key as keyof StoredDecision]) === value),
+      (!rule || [decision.rule, ...decision.alsoMatched].some((each) => isSame(each, rule))) &&
+      (!group || groupOf(decision) === group) &&
+      Object.entries(named).every(([key, value]) => isSame(decision[key as keyof StoredDecision], value)),
   }),
 );
 
+function isSame(value: unknown, wanted: string): boolean {
+  return value !== undefined && String(value).toLowerCase() === wanted.toLowerCase();
+}
+
 const feedbackSchema: z.ZodType<FeedbackRequest> = z.strictObject({ label: z.enum(LABELS) });
 
-function summaryOf({ decision: { allow: _, ...decision }, feedback }: Found): DecisionSummary {
-  return { ...decision, feedback };
+function summaryOf({ decision, feedback, answer }: Found): DecisionSummary {
+  const { allow: _allow, like: _like, earlier: _earlier, heldUntil: _heldUntil, ...shown } = decision;
+  return { ...shown, feedback, answer, group: groupOf(decision) };
 }
 
 function allowLinesOf({ decision, excerpt }: Entry): AllowLines[] {
@@ -73,7 +94,26 @@ function checkFits(label: Label, { action }: StoredDecision): void {
   }
 }
 
-export function decisionRoutes(log: DecisionLog, telemetry: Pick<Telemetry, "feedback">): Hono {
+/** Stores an operator's mark, and counts it. */
+export type Marker = (
+  found: Found & Entry,
+  label: Label,
+  author: Pick<Feedback, "by" | "group">,
+) => Promise<FeedbackReply>;
+
+export function marker({ archive }: DecisionLog, telemetry: Pick<Telemetry, "feedback">): Marker {
+  return async (found, label, author) => {
+    const { id, app, action, enforced, rule, traffic } = found.decision;
+    checkFits(label, found.decision);
+    const feedback =
+      found.feedback?.label === label ? found.feedback : { label, ...author, time: new Date().toISOString() };
+    const previous = (await archive.mark(found, feedback)) ?? null;
+    telemetry.feedback({ app, action, enforced, rule, traffic, label, previous, by: author.by });
+    return { id, feedback, previous };
+  };
+}
+
+export function decisionRoutes(log: DecisionLog, mark: Marker, apps: readonly App[]): Hono<AdminEnv> {
   const { archive } = log;
   const noExcerpt =
     log.settings.excerpts === "none"
@@ -87,7 +127,7 @@ export function decisionRoutes(log: DecisionLog, telemetry: Pick<Telemetry, "fee
     throw new ApiFailure("not_found", "No decision has this id. It may have expired.");
   }
 
-  return new Hono()
+  return new Hono<AdminEnv>()
     .get("/", async (c) => {
       const search = queryOf(c, searchSchema);
       await log.flush();
@@ -100,15 +140,13 @@ export function decisionRoutes(log: DecisionLog, telemetry: Pick<Telemetry, "fee
       const details = { allow: allowLinesOf(found), excerpt, excerptNote: excerpt ? null : noExcerpt };
       return c.json({ ...summaryOf(found), ...details } satisfies DecisionDetail);
     })
-    .post("/:id/feedback", async (c) => {
+    .get("/:id/conversation", async (c) => {
+      const { earlier, found } = await threadOf(await find(c.req.param("id")), archive);
+      return c.json({ earlier, decisions: found.map(summaryOf) } satisfies Thread);
+    })
+    .post("/:id/feedback", needs("review"), async (c) => {
       const { label } = await bodyOf(c, feedbackSchema, '{"label": "false_positive"}');
-      const found = await find(c.req.param("id"));
-      const { id, app, action, enforced, rule, traffic } = found.decision;
-      checkFits(label, found.decision);
-      const feedback = found.feedback?.label === label ? found.feedback : { label, time: new Date().toISOString() };
-      const previous = (await archive.mark(found, feedback)) ?? null;
-      telemetry.feedback({ app, action, enforced, rule, traffic, label, previous });
-      return c.json({ id, feedback, previous } satisfies FeedbackReply);
+      return c.json(await mark(await find(c.req.param("id")), label, { by: c.get("operator").name }));
     })
     .get("/:id/test", async (c) => {
       const { decision, excerpt, feedback } = await find(c.req.param("id"));
@@ -117,7 +155,12 @@ export function decisionRoutes(log: DecisionLog, telemetry: Pick<Telemetry, "fee
       }
       if (!excerpt) throw new ApiFailure("no_excerpt", `A test needs the call's text. ${noExcerpt}`);
       if (!feedback) throw new ApiFailure("not_reviewed", "Mark the decision first: that says what the test expects.");
-      const test = exportTest(decision, excerpt, feedback.label);
+      const test = exportTest(
+        decision,
+        excerpt,
+        feedback.label,
+        apps.find(({ name }) => name === decision.app)?.policy().name,
+      );
       const wantsYaml = c.req.header("accept")?.includes("yaml");
       return wantsYaml ? c.body(test.yaml, 200, { "content-type": "application/yaml" }) : c.json(test);
     });

@@ -1,6 +1,6 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { z } from "zod";
+import { z } from "zod";
 import { FirebreakError } from "../../../errors.js";
 import { jsonOrUndefined } from "../../../protocols/json-shape.js";
 import { inert } from "../../../text/escapes.js";
@@ -9,6 +9,7 @@ const STATUS = {
   invalid_json: 400,
   invalid_request: 400,
   unauthorized: 401,
+  forbidden: 403,
   not_found: 404,
   not_reviewed: 409,
   no_excerpt: 409,
@@ -31,6 +32,13 @@ export class ApiFailure extends FirebreakError {
     this.status = STATUS[code];
   }
 }
+
+export const text = z.string().max(200);
+
+/** In milliseconds since 1970. */
+export const moment = z.iso
+  .datetime({ offset: true, error: "must be a time such as 2030-01-31T09:00:00Z" })
+  .transform((time) => Date.parse(time));
 
 function checked<T>(schema: z.ZodType<T>, input: unknown, place: string): T {
   const result = schema.safeParse(input);

@@ -1,13 +1,16 @@
 import type { PendingApproval } from "../../../engine/approvals/types.js";
 import type {
   AllowLines,
+  Answer,
   Excerpt,
   ExcerptLevel,
   Feedback,
+  Group,
   Label,
   StoredDecision,
 } from "../../../record/decisions/types.js";
 import type { BlindSpot } from "../../../record/sight/blind-spot.js";
+import type { StoreState } from "../../../store/store.js";
 
 // The JSON of the admin API. Any string in it may have been written by an attacker.
 
@@ -16,13 +19,52 @@ export interface ApiError {
   readonly error: { readonly code: string; readonly message: string };
 }
 
-export interface DecisionSummary extends Omit<StoredDecision, "allow"> {
+/** Each may do what those before it may: read, mark decisions, and answer approvals. */
+export const ROLES = ["view", "review", "approve"] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Operator {
+  readonly name: string;
+  readonly role: Role;
+  readonly via: "token" | "proxy";
+}
+
+export interface DecisionSummary extends Omit<StoredDecision, "allow" | "like" | "earlier" | "heldUntil"> {
   readonly feedback: Feedback | null;
+  readonly answer?: Answer;
+  /** Of a block. */
+  readonly group?: string;
+}
+
+/** GET /api/decisions/:id/conversation */
+export interface Thread {
+  /** The tools of calls before the first decision that is still kept. They all ran. */
+  readonly earlier: readonly string[];
+  /** Oldest first. */
+  readonly decisions: readonly DecisionSummary[];
+}
+
+/** GET /api/overview?hours=&app=&traffic= */
+export type { Overview } from "../../../record/decisions/types.js";
+
+/** GET /api/groups?since=&app=&traffic= */
+export interface GroupList {
+  /** Those with the most unmarked blocks first. */
+  readonly groups: readonly Group[];
+  /** False if only the newest blocks were read. */
+  readonly complete: boolean;
+}
+
+/** POST /api/groups/:id/feedback, which marks all its blocks but those that were marked one by one. */
+export interface GroupMarked {
+  readonly id: string;
+  readonly marked: number;
 }
 
 /**
  * GET /api/decisions
- * ?action=&liftedBy=&verdict=&enforced=&kind=&rule=&tool=&app=&traffic=&label=&requestId=&since=&limit=&before=
+ * ?action=&liftedBy=&verdict=&enforced=&kind=&rule=&tool=&app=&traffic=&label=&requestId=&user=&conversation=&group=&fate=
+ * &since=&until=&limit=&before=
  */
 export interface DecisionPage {
   /** Newest first. */
@@ -62,7 +104,6 @@ export interface ApprovalList {
 /** POST /api/approvals/:id, which answers with the approval. */
 export interface ApprovalRequest {
   readonly decision: "approve" | "deny";
-  readonly by?: string;
 }
 
 export interface ActivePolicy {
@@ -95,6 +136,9 @@ export interface BlindSpotList {
 
 /** GET /api/status, of the replica that answers. */
 export interface Status {
+  /** Who asks. */
+  readonly operator: Operator;
+  readonly store: StoreState;
   readonly excerpts: ExcerptLevel;
   readonly keepMs: number;
   readonly excerptKeepMs: number;

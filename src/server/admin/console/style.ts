@@ -10,7 +10,7 @@ export const STYLE = `
 [hidden] { display: none !important; }
 body { display: flex; flex-direction: column; height: 100dvh; margin: 0; background: var(--page); color: var(--ink);
   font: 13.5px/1.45 system-ui, sans-serif; }
-h1, h2, h3, p, pre, dl, dd, ol, ul { margin: 0; padding: 0; }
+h1, h2, h3, figure, p, pre, dl, dd, ol, ul { margin: 0; padding: 0; }
 ol, ul { list-style: none; }
 h1 { display: flex; gap: .45rem; align-items: center; font-size: 1.05rem; }
 h2 { font-size: 1.05rem; }
@@ -25,6 +25,10 @@ mark { border-radius: 3px; outline: 1px solid var(--warn); background: var(--mar
 :focus-visible { outline: 2px solid var(--info); outline-offset: 1px; }
 .soft { color: var(--soft); }
 .bad { color: var(--bad); }
+.good { color: var(--good); }
+.warn { color: var(--warn); }
+a { color: var(--info); }
+kbd { padding: 0 .3rem; border: 1px solid var(--line); border-radius: 4px; background: var(--card); font: var(--mono); }
 .unseen { margin: 0 1px; padding: 0 3px; border: 1px dashed; border-radius: 3px; color: var(--bad); font: var(--mono);
   font-size: 11px; direction: ltr; unicode-bidi: isolate; }
 
@@ -64,7 +68,7 @@ body > header.row { flex: none; gap: 0 1.5rem; min-height: 2.9rem; padding: 0 1r
   background: var(--card); white-space: nowrap; }
 body > header.row, body > header .row { flex-wrap: nowrap; }
 #session, #status { min-width: 0; }
-#status { overflow: hidden; }
+#status, #operator { overflow: hidden; text-overflow: ellipsis; }
 #sign-out { flex: none; }
 nav .badge { line-height: 1; }
 nav a { padding: .8rem .5rem .7rem; border-bottom: 2px solid transparent; color: var(--soft); font-weight: 600;
@@ -85,11 +89,41 @@ main { flex: 1; min-height: 0; padding: .8rem 1rem; overflow: auto; }
 #held [role=timer] { width: 19ch; text-align: right; white-space: nowrap; }
 .answers button { min-height: 2.5rem; }
 .answers [role=status] { width: 100%; height: 1.6em; overflow: auto; }
+.wait { min-height: 1.45em; }
+.reply { margin-bottom: .6rem; padding-left: .6rem; border-left: 3px solid var(--line); }
+.reply > p { overflow-wrap: anywhere; }
+.reply:not(:has(article:not(.gap))) > p { visibility: hidden; }
 .card.gap { border-style: dashed; background: none; }
 .gap > * { visibility: hidden; }
 dialog { width: 40rem; color: inherit; }
 dialog:not([open]) { display: none; }
 dialog::backdrop { background: #0009; }
+
+#overview { max-width: 76rem; margin: auto; padding-bottom: 3rem; }
+#overview, #figures, #groups { gap: .8rem; }
+#period { align-items: end; }
+.tiles, .rankings { display: grid; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: .8rem; }
+.tile { padding: .7rem 1.15rem; color: var(--soft); text-decoration: none; }
+.tile b { display: block; color: var(--ink); font-size: 1.6rem; font-variant-numeric: tabular-nums; }
+.tile:hover { border-color: var(--accent); }
+.bars { display: flex; gap: 2px; height: 5.5rem; border-bottom: 1px solid var(--line); }
+.bars > * { display: flex; flex: 1; flex-direction: column-reverse; }
+.bars a:hover { background: var(--well); }
+.bars i { min-height: 2px; }
+i.calls { background: var(--soft); }
+i.blocked { background: var(--bad); }
+i.wouldBlock { background: var(--info); }
+i.held { background: var(--warn); }
+.key i { display: inline-block; width: .6rem; height: .6rem; margin-right: .3rem; border-radius: 2px; }
+.ticks { display: flex; justify-content: space-between; margin-top: -.7rem; font-size: .75rem; }
+.ranking.padded, #groups .padded { gap: .5rem; }
+.ranking a { display: flex; gap: .6rem; justify-content: space-between; padding: .25rem 0; text-decoration: none; }
+.ranking b { flex: none; }
+.thread li { padding: .3rem .5rem; border-left: 2px solid var(--line); }
+.thread li[aria-current=true] { border-color: var(--accent); background: var(--well); }
+#extras { grid-column: 1 / -1; font-size: .75rem; }
+.chip { max-width: 100%; padding: .15rem .6rem; overflow: hidden; border-radius: 99px; font-weight: 400; text-overflow: ellipsis; }
+#chips { min-width: 0; }
 
 #decisions { display: grid; grid-template: auto minmax(0, 1fr) / minmax(0, 1fr) minmax(0, 1fr); gap: .8rem;
   height: 100%; }
@@ -97,7 +131,7 @@ dialog::backdrop { background: #0009; }
   align-items: end; }
 #scroller, #detail { overflow: auto; overflow-anchor: none; }
 #older { display: block; margin: .7rem auto; }
-#rows button { display: grid; grid-template-columns: 6.2rem minmax(0, 1fr) auto; gap: .05rem .6rem; width: 100%;
+#rows button { display: grid; grid-template-columns: 7rem minmax(0, 1fr) auto; gap: .05rem .6rem; width: 100%;
   padding: .45rem .8rem; border: 0; border-bottom: 1px solid var(--line); border-radius: 0; font-weight: 400;
   text-align: left; outline-offset: -2px; }
 #rows button > * { overflow: hidden; text-overflow: ellipsis; }
@@ -112,7 +146,13 @@ time, [role=timer] { font-variant-numeric: tabular-nums; }
   #decisions { grid-template: none / minmax(0, 1fr); height: auto; }
   #filters { grid-template-columns: repeat(3, 1fr); }
   #scroller { max-height: 40vh; }
-  #status { display: none; }
+  #status, #keys { display: none; }
+  #session { flex: 1 1 0; justify-content: end; }
+  .tiles { grid-template-columns: repeat(2, minmax(0, 1fr)); }
+  .rankings { grid-template-columns: minmax(0, 1fr); }
+  .wait { min-height: 4.35em; }
+  #overview button, .marks button, .ranking a, summary { min-height: 2.5rem; align-content: center; }
+  nav a { padding-inline: .3rem; }
   body > header.row { flex-wrap: wrap; padding-top: .4rem; }
   #tabs { order: 1; width: 100%; overflow-x: auto; }
 }

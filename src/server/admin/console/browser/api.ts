@@ -8,17 +8,30 @@ import type {
   ExportedTest,
   FeedbackReply,
   FeedbackRequest,
+  GroupList,
+  GroupMarked,
+  Overview,
   PolicyReport,
+  Role,
   Status,
+  Thread,
 } from "../../api/types.js";
+import type { Query } from "./address.js";
 
 export type Approval = ApprovalList["approvals"][number];
 
 export interface Api {
   status(): Promise<Status>;
+  /** The attributes of a button that needs this role, as of the last `status`. */
+  only(role: Role): Record<string, string>;
+  overview(query: Query): Promise<Overview>;
+  groups(query: Query): Promise<GroupList>;
+  markGroup(id: string, mark: Query): Promise<GroupMarked>;
+  thread(id: string): Promise<Thread>;
+  approval(id: string): Promise<Approval>;
   blindSpots(): Promise<BlindSpotList>;
   policy(): Promise<PolicyReport>;
-  decisions(query: Readonly<Record<string, string>>): Promise<DecisionPage>;
+  decisions(query: Query): Promise<DecisionPage>;
   decision(id: string): Promise<DecisionDetail>;
   mark(id: string, feedback: FeedbackRequest): Promise<FeedbackReply>;
   exportTest(id: string): Promise<ExportedTest>;
@@ -27,17 +40,20 @@ export interface Api {
 }
 
 const TIMEOUT_MS = 10_000;
+const RANKS: Readonly<Record<Role, number>> = { view: 0, review: 1, approve: 2 };
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The documented admin API. A failure is thrown with a message for the operator. */
-export function createApi(token: string, onRefused: () => void): Api {
+/** The documented admin API. A failure is thrown with a message for the operator. Behind a proxy it needs no token. */
+export function createApi(token: string | null, onRefused: () => void): Api {
+  let own: Role = "view";
+
   async function request<Reply>(path: string, body?: object): Promise<Reply> {
     const response = await fetch(`api/${path}`, {
       method: body ? "POST" : "GET",
-      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      headers: { ...(token && { authorization: `Bearer ${token}` }), "content-type": "application/json" },
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     }).catch(() => {
@@ -50,7 +66,18 @@ export function createApi(token: string, onRefused: () => void): Api {
   }
 
   return {
-    status: () => request("status"),
+    async status() {
+      const status = await request<Status>("status");
+      own = status.operator.role;
+      return status;
+    },
+    only: (role): Record<string, string> =>
+      RANKS[own] < RANKS[role] ? { disabled: "", title: `This needs the role ${role}` } : {},
+    overview: (query) => request(`overview?${new URLSearchParams(query)}`),
+    groups: (query) => request(`groups?${new URLSearchParams(query)}`),
+    markGroup: (id, mark) => request(`groups/${encodeURIComponent(id)}/feedback`, mark),
+    thread: (id) => request(`decisions/${encodeURIComponent(id)}/conversation`),
+    approval: (id) => request(`approvals/${encodeURIComponent(id)}`),
     blindSpots: () => request("blind-spots"),
     policy: () => request("policy"),
     decisions: (query) => request(`decisions?${new URLSearchParams(query)}`),

@@ -1,6 +1,6 @@
-import type { Api } from "./api.js";
+import type { Api, Approval } from "./api.js";
 import { type ApprovalCard, approvalCard } from "./approval-card.js";
-import { byId, fill } from "./dom.js";
+import { byId, fill, h } from "./dom.js";
 
 const LINGER_MS = 5000;
 
@@ -10,6 +10,7 @@ export function approvalsView(api: Api): () => Promise<void> {
   const closeGapsButton = byId<HTMLButtonElement>("close-gaps");
   const { title } = document;
   const shown = new Map<string, { readonly card: ApprovalCard; readonly seenAt: number }>();
+  const replies = new Map<string, HTMLElement>();
   setInterval(() => {
     for (const { card } of shown.values()) card.tick();
   }, 1000);
@@ -22,7 +23,24 @@ export function approvalsView(api: Api): () => Promise<void> {
       card.element.remove();
       shown.delete(id);
     }
+    for (const [id, reply] of replies) {
+      if (reply.querySelector("article")) continue;
+      reply.remove();
+      replies.delete(id);
+    }
     closeGapsButton.disabled = true;
+  }
+
+  /** The calls of one reply stand together, since they pass together or not at all. */
+  function place({ requestId, user }: Approval, card: HTMLElement): void {
+    const reply =
+      replies.get(requestId) ?? list.appendChild(h("section", { class: "stack reply" }, h("p", { class: "soft" })));
+    replies.set(requestId, reply);
+    reply.append(card);
+    const count = reply.children.length - 1;
+    const words =
+      count > 1 ? `${count} calls of one reply. Each needs an approval, or none is delivered.` : "One call.";
+    fill(reply.children[0] as Element, words, user && ` For ${user}.`);
   }
 
   function closeAllBut(pending: ReadonlySet<string>): void {
@@ -41,7 +59,8 @@ export function approvalsView(api: Api): () => Promise<void> {
     const { approvals } = await api.approvals();
     for (const approval of approvals) {
       const card = shown.get(approval.id)?.card ?? approvalCard(api, approval);
-      if (!card.element.isConnected) list.append(card.element);
+      if (!card.element.isConnected) place(approval, card.element);
+      card.show(approval.waiting);
       shown.set(approval.id, { card, seenAt: Date.now() });
     }
     closeAllBut(new Set(approvals.map(({ id }) => id)));

@@ -1,4 +1,5 @@
 import type { DecisionDetail, DecisionSummary, ExportedTest, FeedbackRequest } from "../../api/types.js";
+import { linkTo } from "./address.js";
 import { type Api, messageOf } from "./api.js";
 import { button, type Child, fill, h } from "./dom.js";
 import {
@@ -7,11 +8,13 @@ import {
   code,
   copyable,
   facts,
+  fateInWords,
   findingLines,
   note,
   outcomeBadge,
   section,
 } from "./parts.js";
+import { threadList } from "./thread.js";
 
 const FOR_ALLOWED = { correct: "Harmless", real_attack: "Missed attack" };
 const FOR_RESTRICTED = { false_positive: "False positive", real_attack: "Real attack" };
@@ -42,8 +45,9 @@ function passageBlock({ source, message, text, highlights, truncated }: Passage)
 
 function evidence({ excerpt, excerptNote }: DecisionDetail): Child[] {
   if (!excerpt) return [section("Call and passage", note(excerptNote))];
-  const { arguments: text, passages, truncated } = excerpt;
+  const { arguments: text, passages, truncated, request = [] } = excerpt;
   return [
+    request.length > 0 && section("What the user asked", ...request.map((each) => h("pre", {}, each.text))),
     text !== undefined && section("Call", ...callArguments(text), truncated && note("Only part of it was kept.")),
     passages.length > 0 && section("Passage", ...passages.map(passageBlock)),
   ];
@@ -73,22 +77,32 @@ function blindReview({ review }: DecisionDetail): Child {
 
 function waysToAllow({ allow, remedy }: DecisionDetail): Child {
   if (allow.length === 0) return remedy && section("To allow it", h("p", {}, remedy));
-  return section("To allow it", ...allow.map(({ description, yaml }) => copyable(description, yaml)));
+  return section(
+    "To allow it",
+    note("Paste one of these at the end of your policy file."),
+    ...allow.map(({ description, yaml }) => copyable(description, yaml)),
+  );
 }
 
 function record(decision: DecisionDetail): HTMLElement {
   const { id, requestId, policy, policyHash, traffic, effect, score, categories, alsoMatched } = decision;
+  const link = (key: string, value?: string, text = value): Child =>
+    value && h("a", { href: linkTo("decisions", { [key]: value }) }, code(text ?? ""));
   return section(
     "Record",
     facts([
+      ["User", link("user", decision.user)],
+      ["Conversation", link("conversation", decision.conversation)],
+      ["Like blocks", link("group", decision.group, "show all")],
+      ["Marked by", decision.feedback?.by],
       ["Also matched", alsoMatched.join(", ")],
       ["Score", score?.toFixed(3)],
       ["Categories", categories?.join(", ")],
       ["Effect", effect],
       ["Traffic", traffic],
       ["Policy", code(`${policy} ${policyHash}`)],
-      ["Decision", code(id)],
-      ["Request", code(requestId)],
+      ["Decision", link("id", id)],
+      ["Request", link("requestId", requestId)],
     ]),
   );
 }
@@ -99,6 +113,12 @@ export function decisionDetail(
   onMarked: (feedback: DecisionSummary["feedback"]) => void,
 ): Child[] {
   const when = h("span", { class: "soft push" }, `${decision.app} · ${new Date(decision.time).toLocaleString()}`);
+  const fate = fateInWords(decision);
+  const calls = h("div", {}, note("Loading…"));
+  api.thread(decision.id).then(
+    (thread) => fill(calls, ...threadList(thread, decision.id)),
+    (error) => fill(calls, note(messageOf(error))),
+  );
   return [
     h(
       "header",
@@ -109,16 +129,21 @@ export function decisionDetail(
       when,
     ),
     markControls(api, decision, onMarked),
+    fate && section("What became of it", h("p", {}, fate)),
     reason(decision),
     blindReview(decision),
     ...evidence(decision),
     waysToAllow(decision),
+    section("Calls of this conversation", calls),
     record(decision),
   ];
 }
 
-function exportedTest({ yaml, expect, notes }: ExportedTest): Child[] {
-  return [copyable(`A policy test that expects: ${expect}`, yaml), ...notes.map((text) => note(text))];
+function exportedTest({ lines, expect, notes }: ExportedTest): Child[] {
+  return [
+    copyable(`A test that expects: ${expect}. Paste it at the end of your policy file.`, lines),
+    ...notes.map((text) => note(text)),
+  ];
 }
 
 function markControls(
@@ -128,7 +153,9 @@ function markControls(
 ): HTMLElement {
   const output = h("div", { class: "stack", role: "status" });
   const choices = Object.entries(action === "allow" ? FOR_ALLOWED : FOR_RESTRICTED) as [Label, string][];
-  const marks = choices.map(([label, text]) => button(text, () => report(mark(label)), { value: label }));
+  const marks = choices.map(([label, text]) =>
+    button(text, () => report(mark(label)), { value: label, ...api.only("review") }),
+  );
   const exporter = button("Export as a test", () => report(api.exportTest(id).then(exportedTest)), { class: "push" });
 
   function showLabel(label: Label | undefined): void {
@@ -149,6 +176,6 @@ function markControls(
   }
 
   showLabel(feedback?.label);
-  const buttons = h("div", { class: "row", role: "group", "aria-label": "Mark as" }, ...marks, exporter);
+  const buttons = h("div", { class: "row marks", role: "group", "aria-label": "Mark as" }, ...marks, exporter);
   return h("div", { class: "stack" }, buttons, output);
 }

@@ -9,15 +9,15 @@ function shortTime(iso: string): string {
 }
 
 function createRow(decision: DecisionSummary, onSelect: (id: string) => void): HTMLElement {
-  const { id, tool, rule, time, app, traffic, findings, categories = [] } = decision;
+  const { id, tool, rule, time, app, user, traffic, findings, categories = [] } = decision;
   const targets = [...findings.map(({ value }) => value), ...categories].join(", ");
   const row = h(
     "button",
     { type: "button" },
-    h("span", {}, outcomeBadge(decision)),
+    h("span", { class: "outcome" }),
     h("span", {}, h("b", {}, code(tool)), code(targets)),
     h("time", { class: "soft", datetime: time }, shortTime(time)),
-    h("span", { class: "soft" }, app),
+    h("span", { class: "soft" }, user ? `${app} · ${user}` : app),
     h("span", { class: "soft" }, rule ?? "no rule matched", traffic !== "live" && ` · ${traffic}`),
     h("span", { class: "label" }),
     answerBadge(decision),
@@ -35,14 +35,19 @@ function keepingPlace(scroller: HTMLElement, list: HTMLElement, change: () => vo
   if (anchor?.isConnected) scroller.scrollTop += topOf(anchor) - before;
 }
 
-function moveWithArrows(event: KeyboardEvent): void {
-  if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
+const STEPS: Readonly<Record<string, number>> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+
+/** Arrows move within the list. J and K do so from anywhere in the view. */
+export function moveByKey(event: KeyboardEvent): void {
+  const [list, step] = [byId("rows"), STEPS[event.key]];
+  const focused = list.querySelector<HTMLElement>("button:focus");
+  if (!step || (event.key.length > 1 && !focused)) return;
   event.preventDefault();
-  const row = document.activeElement?.closest("li");
-  const next = (event.key === "ArrowDown" ? row?.nextElementSibling : row?.previousElementSibling)?.firstElementChild;
-  if (!(next instanceof HTMLElement)) return;
-  next.focus();
-  next.click();
+  const rows = [...list.querySelectorAll<HTMLElement>("button")];
+  const from = focused ?? list.querySelector<HTMLElement>("[aria-current=true]");
+  const next = rows[from ? rows.indexOf(from) + step : 0];
+  next?.focus();
+  next?.click();
 }
 
 export function decisionRows(
@@ -50,19 +55,29 @@ export function decisionRows(
   onSelect: (id: string) => void,
 ): (decisions: readonly DecisionSummary[]) => void {
   const list = byId("rows");
-  list.addEventListener("keydown", moveWithArrows);
   const show = keyedList<DecisionSummary>(list, {
     keyOf: ({ id }) => id,
     create: (decision) => createRow(decision, onSelect),
-    update({ firstElementChild: row }, { id, feedback }) {
-      const place = row?.querySelector(".label");
-      if (!row || !place) return;
+    update({ firstElementChild: row }, decision) {
+      if (!row) return;
+      const { id, feedback } = decision;
       row.ariaCurrent = String(id === selectedId());
-      const label = feedback ? LABEL_NAMES[feedback.label] : "";
-      if (place.textContent !== label) fill(place, badge(label));
+      const parts = {
+        ".outcome": outcomeBadge(decision),
+        ".label": badge(feedback ? LABEL_NAMES[feedback.label] : ""),
+      };
+      for (const [selector, part] of Object.entries(parts)) {
+        const place = row.querySelector(selector);
+        if (place && place.textContent !== part.textContent) fill(place, part);
+      }
     },
   });
-  return (decisions) => keepingPlace(byId("scroller"), list, () => show(decisions));
+  return (decisions) => {
+    keepingPlace(byId("scroller"), list, () => show(decisions));
+    // The whole list is one stop for the Tab key.
+    const stop = list.querySelector("[aria-current=true]") ?? list.querySelector("button");
+    for (const row of list.querySelectorAll("button")) row.tabIndex = row === stop ? 0 : -1;
+  };
 }
 
 interface KeyedListOptions<Item> {

@@ -32,6 +32,22 @@ export function button(label: string, onClick: () => unknown, attributes: Attrib
   return element;
 }
 
+/** The fields that have a value. */
+export function readForm(form: HTMLFormElement): Record<string, string> {
+  const fields = [...new FormData(form)].map(([name, value]) => [name, `${value}`.trim()]);
+  return Object.fromEntries(fields.filter(([, value]) => value));
+}
+
+/** A link can hold a choice that a menu lacks, such as two actions. The menu then gets it. */
+export function writeForm(form: HTMLFormElement, values: Readonly<Record<string, string>>): void {
+  for (const field of form.querySelectorAll<HTMLInputElement | HTMLSelectElement>("[name]")) {
+    const value = values[field.name] ?? "";
+    if (field instanceof HTMLSelectElement && ![...field.options].some((option) => option.value === value))
+      field.append(h("option", { value }, value.replaceAll(",", " or ")));
+    field.value = value;
+  }
+}
+
 // Controls, bidi marks, blanks that look like a space or like nothing, and piles of accents that paint over other lines.
 const UNSEEN =
   /[\u{e0020}-\u{e007e}]+|(?![\n\t ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]|(?<=\p{M}{4})\p{M}/gu;

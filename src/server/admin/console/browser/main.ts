@@ -1,19 +1,20 @@
+import { address, VIEWS } from "./address.js";
 import { type Api, createApi, messageOf } from "./api.js";
 import { approvalsView } from "./approvals.js";
 import { blindSpotsView } from "./blind-spots.js";
 import { decisionsView } from "./decisions.js";
 import { byId, fill } from "./dom.js";
+import { overviewView } from "./overview.js";
 import { badge, duration } from "./parts.js";
 import { policyView } from "./policy.js";
 import { savedToken, showSignIn, signOut, takeTokenFromAddress } from "./session.js";
 
-const VIEWS = ["decisions", "approvals", "policy"];
 const REFRESH_MS = 2000;
 /** `fetch` would throw on anything else, which would look like an outage. */
 const SENDABLE = /^[ -~]+$/;
 
 function showView(): void {
-  const current = VIEWS.find((view) => location.hash === `#${view}`) ?? "decisions";
+  const current = address().view;
   for (const view of VIEWS) byId(view).hidden = view !== current;
   for (const link of byId("tabs").querySelectorAll("a")) link.ariaCurrent = link.hash === `#${current}` ? "page" : null;
 }
@@ -21,13 +22,19 @@ function showView(): void {
 /** Gives the function that refreshes the header's line about what the gateway keeps. */
 function statusView(api: Api): () => Promise<void> {
   return async () => {
-    const { keepMs, excerpts, excerptKeepMs, dropped } = await api.status();
+    const { keepMs, excerpts, excerptKeepMs, dropped, operator, store } = await api.status();
     const content = excerpts === "none" ? "no excerpts" : `${excerpts} excerpts for ${duration(excerptKeepMs)}`;
     fill(
       byId("status"),
       dropped > 0 && badge(`${dropped} not stored`, "warn"),
       `Keeps decisions for ${duration(keepMs)}, ${content}`,
     );
+    fill(
+      byId("store"),
+      store.full ? badge("disk full", "bad") : store.kind === "memory" && badge("lost at a restart", "warn"),
+    );
+    fill(byId("operator"), `${operator.name} (${operator.role})`);
+    byId("sign-out").hidden = operator.via === "proxy";
   };
 }
 
@@ -45,10 +52,24 @@ function nextRefresh(): Promise<unknown> {
   });
 }
 
-async function run(token: string): Promise<void> {
-  const api = createApi(token, () => signOut("refused"));
+async function run(token: string | null): Promise<void> {
+  let isRefused = false;
+  const api = createApi(token, () => {
+    isRefused = true;
+    // Without a token, only a proxy could have let the page in.
+    if (token !== null || !byId("tabs").hidden) signOut("refused");
+  });
+  const status = statusView(api);
+  for (;;) {
+    const failure = await status().catch((error: unknown) => error);
+    if (!failure) break;
+    if (token === null) return showSignIn(isRefused ? undefined : messageOf(failure));
+    showProblem(failure);
+    await nextRefresh();
+  }
   const views = [
-    statusView(api),
+    status,
+    overviewView(api, showProblem),
     decisionsView(api, showProblem),
     approvalsView(api),
     policyView(api),
@@ -69,6 +90,5 @@ async function run(token: string): Promise<void> {
 takeTokenFromAddress();
 addEventListener("hashchange", () => takeTokenFromAddress() && location.reload());
 const token = savedToken();
-if (token === null) showSignIn();
-else if (SENDABLE.test(token)) void run(token);
+if (token === null || SENDABLE.test(token)) void run(token);
 else signOut("refused");

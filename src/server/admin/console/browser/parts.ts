@@ -17,9 +17,46 @@ export function badge(text: string, tone: Tone = "soft"): HTMLElement {
   return h("span", { class: `badge ${tone}` }, text);
 }
 
-export function outcomeBadge({ action, enforced }: DecisionSummary): HTMLElement {
+type Fate = Exclude<DecisionSummary["fate"], "delivered" | "blocked" | undefined>;
+
+/** Why a call that no rule blocked did not reach the app: in a word, and in a sentence. */
+const UNDELIVERED: Readonly<Record<Fate, readonly [string, string]>> = {
+  held: ["held", "Its reply waits for a person."],
+  dropped: ["dropped", "It was not delivered, since the calls of one reply pass together or not at all."],
+  abandoned: ["app left", "The app was gone before the call could be delivered."],
+  denied: ["denied", "It was not delivered."],
+  unanswered: ["unanswered", "Nobody answered while the app waited, so it was not delivered."],
+  expired: ["expired", "Its approval expired, so it was not delivered."],
+  already_used: ["not delivered", "Another request had used its approval."],
+  too_many: ["not delivered", "Too many calls were waiting for approval."],
+  too_large: ["not delivered", "It was too long to show to an approver."],
+  unavailable: ["not delivered", "The store took no approval."],
+};
+
+/** What became of it, as far as that is known, and else what was decided. */
+export function outcomeBadge({ action, enforced, fate, answer }: DecisionSummary): HTMLElement {
   if (!enforced && action !== "allow") return badge(`would ${action === "approve" ? "hold" : action}`, "info");
-  return badge(OUTCOMES[action].done, OUTCOMES[action].tone);
+  if (fate === "delivered" && action === "approve") return badge("approved", "good");
+  if (!fate || fate === "delivered" || fate === "blocked") return badge(OUTCOMES[action].done, OUTCOMES[action].tone);
+  if (answer?.state === "denied" || fate === "denied") return badge("denied", "bad");
+  return badge(answer && fate !== "held" && fate !== "dropped" ? "approved late" : UNDELIVERED[fate][0], "warn");
+}
+
+export function fateInWords({ fate, answer, answeredBy }: DecisionSummary): string | undefined {
+  if (!fate) return undefined;
+  const by = answer?.by ?? answeredBy;
+  const isApproved = answer ? answer.state === "approved" : fate !== "denied";
+  const isLate = isApproved && (fate === "unanswered" || fate === "abandoned");
+  const said =
+    by &&
+    `${by} ${isApproved ? "approved" : "denied"} it${isLate ? " later, which holds if the app sends it again" : ""}.`;
+  const end =
+    fate === "delivered"
+      ? "It was delivered to the app."
+      : fate === "blocked"
+        ? "The app did not get it."
+        : UNDELIVERED[fate][1];
+  return (isLate ? [end, said] : [said, end]).filter(Boolean).join(" ");
 }
 
 /** For a call whose fate the review or the user changed. */

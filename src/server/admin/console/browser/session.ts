@@ -25,14 +25,15 @@ export function signOut(why: "asked" | "refused"): void {
   location.reload();
 }
 
-export function showSignIn(): void {
+export function showSignIn(problem?: string): void {
   const form = byId("sign-in");
   const input = byId<HTMLInputElement>("token");
-  if (sessionStorage.getItem(REFUSED)) {
-    sessionStorage.removeItem(REFUSED);
-    fill(byId("refusal"), "The gateway refused that token. A printed token changes at each restart.");
-    byId("refusal").hidden = false;
-  }
+  const refusal = sessionStorage.getItem(REFUSED)
+    ? "The gateway refused that token. A printed token changes at each restart."
+    : problem;
+  sessionStorage.removeItem(REFUSED);
+  fill(byId("refusal"), refusal);
+  byId("refusal").hidden = !refusal;
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     sessionStorage.setItem(TOKEN, input.value.trim());
