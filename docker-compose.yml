@@ -30,6 +30,8 @@ services:
       REDIS_ADDRESS: redis:6379
       # So that the console can show where a target came from.
       FIREBREAK_EXCERPTS: passage
+      # Half of what Redis may hold.
+      FIREBREAK_MAX_HISTORY_MB: "128"
     ports: ["127.0.0.1:8787:8787", "127.0.0.1:9464:9464"]
     stop_grace_period: 40s
     restart: unless-stopped

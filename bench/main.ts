@@ -10,9 +10,10 @@ import type { Settings } from "./rig.js";
 import { benchScale } from "./scale.js";
 import { benchSentinel } from "./sentinel.js";
 import { benchSoak } from "./soak.js";
+import { benchStore } from "./store.js";
 import { benchTraces } from "./traces.js";
 
-const partSchema = z.enum(["traces", "proxy", "gate", "history", "scale", "memory", "sentinel", "soak"]);
+const partSchema = z.enum(["traces", "proxy", "gate", "history", "scale", "memory", "store", "sentinel", "soak"]);
 const flagsSchema = z.object({
   only: partSchema.optional(),
   traces: z.array(z.string()),
@@ -28,6 +29,7 @@ const PARTS: Record<z.infer<typeof partSchema>, (settings: Settings & { traces: 
   gate: benchGate,
   scale: benchScale,
   memory: benchMemory,
+  store: (settings) => benchStore(settings, settings.traces),
   sentinel: ({ cores, rounds, traces }) => benchSentinel(cores.at(-1), rounds, traces),
   soak: benchSoak,
 };

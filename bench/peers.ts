@@ -1,15 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../src/errors.js";
 import type { Program } from "./processes.js";
 import { LITELLM, PORTKEY } from "./proxy-report.js";
-import { pathOf } from "./rig.js";
+import { CACHE, pathOf } from "./rig.js";
 import { MODELS } from "./traffic.js";
-
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "firebreak-bench");
 
 /** LiteLLM would otherwise fetch these tables from the internet. */
 const LITELLM_OFFLINE = {

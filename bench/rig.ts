@@ -1,7 +1,12 @@
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { checkDefencesAreOn } from "./controls.js";
 import { pinSelf } from "./cores.js";
 import { type Program, type Server, startServer } from "./processes.js";
+
+export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "firebreak-bench");
 
 export interface Settings {
   readonly cores: readonly number[];
@@ -16,7 +21,7 @@ export interface Rig {
   /** Starts another proxy on Firebreak's core. */
   start(program: Program): Promise<Server>;
   /** Starts another gateway there, which has served nothing but the check of its defences. */
-  startFirebreak(): Promise<Server>;
+  startFirebreak(store?: "disk" | "memory"): Promise<Server>;
 }
 
 export function pathOf(file: string): string {
@@ -28,9 +33,12 @@ export function benchProgram(file: string, ...args: string[]): Program {
   return { cwd: pathOf("."), commandFor: (port) => [process.execPath, "--import", "tsx", file, port, ...args] };
 }
 
-function firebreakProgram(upstream: string): Program {
+function firebreakProgram(upstream: string, ...flags: string[]): Program {
   const serve = [pathOf("../dist/cli/main.js"), "serve", "--policy", "balanced", "--upstream", `${upstream}/v1`];
-  return { cwd: pathOf("."), commandFor: (port) => [process.execPath, ...serve, "--port", port, "--admin-port", "0"] };
+  return {
+    cwd: pathOf("."),
+    commandFor: (port) => [process.execPath, ...serve, ...flags, "--port", port, "--admin-port", "0"],
+  };
 }
 
 export function pinning({ cores }: Settings): string {
@@ -42,13 +50,17 @@ export async function withRig<T>({ cores }: Settings, work: (rig: Rig) => Promis
   if (cores.length > 1) pinSelf(cores.slice(0, -1));
   const upstream = await startServer(benchProgram("upstream.ts"));
   const servers = [upstream];
+  // The temporary folder is often in memory, and the store must meet a disk.
+  mkdirSync(CACHE, { recursive: true });
+  const scratch = mkdtempSync(join(CACHE, "stores-"));
   const start = async (program: Program): Promise<Server> => {
     const server = await startServer(program, cores.at(-1));
     servers.push(server);
     return server;
   };
-  const startFirebreak = async (): Promise<Server> => {
-    const firebreak = await start(firebreakProgram(upstream.origin));
+  const startFirebreak = async (store = "disk"): Promise<Server> => {
+    const dataDir = join(scratch, String(servers.length));
+    const firebreak = await start(firebreakProgram(upstream.origin, "--store", store, "--data-dir", dataDir));
     await checkDefencesAreOn(firebreak);
     return firebreak;
   };
@@ -56,5 +68,6 @@ export async function withRig<T>({ cores }: Settings, work: (rig: Rig) => Promis
     return await work({ upstream, firebreak: await startFirebreak(), start, startFirebreak });
   } finally {
     await Promise.all(servers.map((server) => server.stop()));
+    rmSync(scratch, { recursive: true, force: true });
   }
 }

@@ -38,7 +38,7 @@ interface Round {
   readonly reviews: number;
 }
 
-function requestsOf(trace: Trace): Turn[] {
+export function requestsOf(trace: Trace): Turn[] {
   const { tools, functions, messages } = trace;
   const model = MODELS.recorded;
   return turnsOf(trace).map(([at, message]) => ({
@@ -48,7 +48,7 @@ function requestsOf(trace: Trace): Turn[] {
 }
 
 /** The latency of each turn. The upstream is told its reply beforehand, so that it parses nothing. */
-async function replay(turns: readonly Turn[], through: Client, upstream: Client): Promise<number[]> {
+export async function replay(turns: readonly Turn[], through: Client, upstream: Client): Promise<number[]> {
   const latencies: number[] = [];
   for (const { body, reply } of turns) {
     await upstream.control("/recorded", reply);

@@ -22,7 +22,7 @@ COPY --from=dependencies /dependencies/node_modules /opt/firebreak/node_modules
 COPY --from=build /build/package /opt/firebreak
 COPY --chmod=644 deploy/healthcheck.mjs /opt/firebreak/
 RUN ln -s /opt/firebreak/dist/cli/main.js /usr/local/bin/firebreak && install -d -o 1000 -g 1000 /data
-ENV NODE_ENV=production FIREBREAK_HOST=0.0.0.0 FIREBREAK_ADMIN_HOST=0.0.0.0
+ENV NODE_ENV=production FIREBREAK_HOST=0.0.0.0 FIREBREAK_ADMIN_HOST=0.0.0.0 FIREBREAK_DATA_DIR=/data
 # A number, so that Kubernetes can verify runAsNonRoot.
 USER 1000:1000
 WORKDIR /data

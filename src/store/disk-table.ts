@@ -2,6 +2,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { type Database, open, type RootDatabase, TransactionFlags } from "lmdb";
 import { InputError } from "../errors.js";
+import { DiskLists, type Sealed, type Sizes, weightOf } from "./disk-lists.js";
 import { EVICTED, type StoreSettings } from "./store.js";
 
 const FORMAT_VERSION = 1;
@@ -11,30 +12,31 @@ const FLUSH_MS = 250;
 const UNFLUSHED = TransactionFlags.ABORTABLE | TransactionFlags.SYNCHRONOUS_COMMIT | TransactionFlags.NO_SYNC_FLUSH;
 /** Of the expired rows of one kind, in one commit. */
 const MAX_SWEPT = 1000;
-const PAGE = 4096;
+const NOTHING = Buffer.alloc(0);
 /** A full store still keeps these shares of its bound, or it would never know a chain or show a decision again. */
 const LEAST_SHARE = { history: 1 / 16, decisions: 1 / 4, records: 0, approvals: 0 };
 
-export type Kind = (typeof EVICTED)[number];
+type Evicted = (typeof EVICTED)[number];
+export type Kind = Exclude<Evicted, "decisions">;
+const KINDS: readonly Kind[] = ["history", "records", "approvals"];
 
-export type Row = readonly [
-  kind: Kind,
-  expires: number,
-  lasting: Buffer | undefined,
-  transient: Buffer | undefined,
-  /** In a list: its name, then the position. */
-  place?: string,
-];
+export type Row = readonly [kind: Kind, sealed: Sealed];
 
-/** Rows that expire, in one LMDB database that several processes can share. It keeps itself within its bounds. */
+interface Usage {
+  /** In bytes. */
+  readonly rows: Record<Kind, number>;
+  readonly lists: Sizes;
+}
+
+/** Rows and lists that expire, in one LMDB database that several processes can share. It keeps itself within its bounds. */
 export class DiskTable {
+  readonly lists: DiskLists;
   readonly #root: RootDatabase;
   readonly #rows: Database<Row, string>;
   readonly #due: Database<Buffer, [Kind, number, string]>;
-  readonly #places: Database<string, string>;
   readonly #meta: Database<unknown, string>;
   /** In bytes, while a commit is under way. */
-  #used = { history: 0, decisions: 0, records: 0, approvals: 0 };
+  #used: Usage["rows"] = { history: 0, records: 0, approvals: 0 };
   #isFresh = false;
   #flush: NodeJS.Timeout | undefined;
   #flushed: Promise<unknown> = Promise.resolve();
@@ -53,43 +55,30 @@ export class DiskTable {
     }
     this.#rows = this.#root.openDB("rows", {});
     this.#due = this.#root.openDB("due", { encoding: "binary" });
-    this.#places = this.#root.openDB("places", { encoding: "string" });
+    this.lists = new DiskLists(this.#root.openDB("lists", {}));
     if (!this.#meta.doesExist("version")) this.commit(() => this.#meta.putSync("version", FORMAT_VERSION));
   }
 
-  get(name: string): Row | undefined {
-    this.#refresh();
-    const row = this.#rows.get(name);
-    return row && row[1] > Date.now() ? row : undefined;
-  }
-
-  /** The names of a list's rows by their positions, newest first. */
-  listed(list: string, range: { before?: string; offset?: number; limit?: number }): [string, string][] {
-    this.#refresh();
-    const { before = "~", offset, limit } = range;
-    const [start, end] = [placeOf(list, before), placeOf(list, "")];
-    const found = this.#places.getRange({ start, end, reverse: true, exclusiveStart: true, offset, limit });
-    return Array.from(found, ({ key, value }) => [key.slice(end.length), value]);
+  get(name: string): Sealed | undefined {
+    this.refresh();
+    return this.#rows.get(name)?.[1];
   }
 
   /** Only within `commit`, like `remove`. */
   put(name: string, row: Row): void {
-    const [kind, expires, , , place] = row;
+    const [kind, sealed] = row;
     this.remove(name);
     this.#rows.putSync(name, row);
-    this.#due.putSync([kind, expires, name], NOTHING);
-    if (place) this.#places.putSync(place, name);
-    this.#used[kind] += weightOf(row);
+    this.#due.putSync([kind, sealed[0], name], NOTHING);
+    this.#used[kind] += weightOf(sealed);
   }
 
   remove(name: string): void {
-    const row = this.#rows.get(name);
-    if (!row) return;
-    const [kind, expires, , , place] = row;
+    const [kind, sealed] = this.#rows.get(name) ?? [];
+    if (!kind || !sealed) return;
     this.#rows.removeSync(name);
-    this.#due.removeSync([kind, expires, name]);
-    if (place) this.#places.removeSync(place);
-    this.#used[kind] -= weightOf(row);
+    this.#due.removeSync([kind, sealed[0], name]);
+    this.#used[kind] -= weightOf(sealed);
   }
 
   /**
@@ -98,9 +87,9 @@ export class DiskTable {
    */
   commit<T>(work: () => T): T {
     const [result, evicted] = this.#root.transactionSync(() => {
-      Object.assign(this.#used, this.#meta.get("used") ?? Object.fromEntries(EVICTED.map((kind) => [kind, 0])));
+      ({ rows: this.#used, lists: this.lists.sizes } = this.#usage());
       const done = [work(), this.#makeRoom()] as const;
-      this.#meta.putSync("used", this.#used);
+      this.#meta.putSync("usage", { rows: this.#used, lists: this.lists.sizes } satisfies Usage);
       return done;
     }, UNFLUSHED);
     for (const [kind, count] of evicted) this.settings.onEvict?.(kind, count);
@@ -114,11 +103,14 @@ export class DiskTable {
       Array.from(this.#due.getKeys({ start: [kind], end: [kind, Date.now()], limit: MAX_SWEPT }), ([, , name]) => name);
     // A reader that was killed would keep old pages from being used again.
     this.#root.readerCheck();
-    if (EVICTED.every((kind) => expired(kind).length === 0)) return false;
+    const lists = Object.keys(this.#usage().lists);
+    const isDue = (list: string): boolean => this.lists.oldest(list, 1, Date.now()).length > 0;
+    if (KINDS.every((kind) => expired(kind).length === 0) && !lists.some(isDue)) return false;
     return this.commit(() => {
-      const names = EVICTED.flatMap(expired);
+      const names = KINDS.flatMap(expired);
       for (const name of names) this.remove(name);
-      return names.length >= MAX_SWEPT;
+      const counts = lists.map((list) => this.lists.removeOldest(list, MAX_SWEPT, Date.now()));
+      return Math.max(names.length, ...counts) >= MAX_SWEPT;
     });
   }
 
@@ -126,6 +118,12 @@ export class DiskTable {
     if (this.#flush) this.#sync();
     await this.#flushed;
     await this.#root.close();
+  }
+
+  #usage(): Usage {
+    return (
+      (this.#meta.get("usage") as Usage | undefined) ?? { rows: { history: 0, records: 0, approvals: 0 }, lists: {} }
+    );
   }
 
   #sync(): void {
@@ -136,7 +134,7 @@ export class DiskTable {
   }
 
   /** The library reads from a snapshot, which may be older than what another worker has just answered with. */
-  #refresh(): void {
+  refresh(): void {
     if (this.#isFresh) return;
     this.#isFresh = true;
     this.#root.resetReadTxn();
@@ -145,31 +143,28 @@ export class DiskTable {
     });
   }
 
-  /** Of each kind, what would expire first goes first. */
-  #makeRoom(): Map<Kind, number> {
+  #makeRoom(): Map<Evicted, number> {
     const { maxBytes = DEFAULT_MAX_BYTES, maxHistoryBytes = maxBytes / 2 } = this.settings;
-    const used = this.#used;
-    const evicted = new Map<Kind, number>();
+    const evicted = new Map<Evicted, number>();
     for (;;) {
+      const decisions = Object.values(this.lists.sizes).reduce((sum, [, bytes]) => sum + bytes, 0);
+      const used = { ...this.#used, decisions };
       const isFull = used.history + used.decisions + used.records + used.approvals > maxBytes;
       const spare = isFull ? EVICTED.find((each) => used[each] > LEAST_SHARE[each] * maxBytes) : undefined;
       const kind = used.history > maxHistoryBytes ? "history" : spare;
-      const [first] = kind ? this.#due.getKeys({ start: [kind], limit: 1 }) : [];
-      if (!first) return evicted;
-      this.remove(first[2]);
-      if (first[1] > Date.now()) evicted.set(first[0], (evicted.get(first[0]) ?? 0) + 1);
+      if (!kind || !this.#evict(kind)) return evicted;
+      evicted.set(kind, (evicted.get(kind) ?? 0) + 1);
     }
   }
-}
 
-const NOTHING = Buffer.alloc(0);
-
-export function placeOf(list: string, position: string): string {
-  return `${list}/${position}`;
-}
-
-/** What a row takes in the file. A large one has pages of its own, and the others lie in pages that are half full. */
-function weightOf([, , lasting, transient]: Row): number {
-  const bytes = (lasting?.length ?? 0) + (transient?.length ?? 0) + 128;
-  return bytes > PAGE / 2 ? PAGE * Math.ceil(bytes / PAGE) + 256 : 2 * bytes;
+  /** The row that would expire first, or the oldest entry of the largest list. */
+  #evict(kind: Evicted): boolean {
+    if (kind === "decisions") {
+      const [largest] = Object.entries(this.lists.sizes).sort(([, a], [, b]) => b[1] - a[1]);
+      return !!largest && this.lists.removeOldest(largest[0], 1) > 0;
+    }
+    const [first] = this.#due.getKeys({ start: [kind], limit: 1 });
+    if (first) this.remove(first[2]);
+    return first !== undefined;
+  }
 }

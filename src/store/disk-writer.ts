@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { FirebreakError, GatewayError, messageOf } from "../errors.js";
+import { weightOf } from "./disk-lists.js";
 import type { DiskTable, Row } from "./disk-table.js";
 import type { StoreSettings } from "./store.js";
 
@@ -31,7 +32,7 @@ export class Writer {
   ) {
     this.waiting = new LRUCache({
       maxSize: MAX_WAITING_BYTES,
-      sizeCalculation: ([, , lasting, transient]) => 512 + (lasting ?? transient ?? "").length,
+      sizeCalculation: ([, sealed]) => weightOf(sealed),
       dispose: ([kind], _, reason) => reason === "evict" && settings.onEvict?.(kind, 1),
     });
     this.#tendIn(0);

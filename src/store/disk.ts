@@ -1,7 +1,9 @@
-import { DiskTable, type Kind, placeOf, type Row } from "./disk-table.js";
+import { setImmediate } from "node:timers/promises";
+import type { Sealed } from "./disk-lists.js";
+import { DiskTable, type Kind, type Row } from "./disk-table.js";
 import { Writer } from "./disk-writer.js";
 import type { Keyring } from "./keyring.js";
-import { positionOf, type Store, type StoreSettings, type WriteOptions, wholeMs } from "./store.js";
+import { positionOf, type Store, type StoreSettings, TIME_DIGITS, type WriteOptions, wholeMs } from "./store.js";
 
 interface Keyrings {
   readonly lasting: Keyring;
@@ -9,18 +11,17 @@ interface Keyrings {
   readonly transient: Keyring;
 }
 
-/** The database throws on a very long key, and an id can come from a request. */
-const MAX_ID = 128;
 const KINDS = { history: "history", approval: "approvals" } as const;
 
 /** In a folder that the processes of one machine can share. Throws if it cannot be opened. */
 export function diskStore(folder: string, keyrings: Keyrings, settings: StoreSettings): Store {
   const table = new DiskTable(folder, settings);
   const writer = new Writer(table, folder, settings);
-  const { tags, digest, seal } = keyrings.lasting;
+  const { tags, digest, sealForDisk: seal } = keyrings.lasting;
+  const { sealForDisk: sealTransient } = keyrings.transient;
 
-  const open = (key: string, row: Row | undefined): unknown => {
-    const [, expires = 0, lasting, transient] = row ?? [];
+  const open = (key: string, row: Sealed | undefined): unknown => {
+    const [expires = 0, lasting, transient] = row ?? [];
     if (expires <= Date.now()) return undefined;
     const whole = transient && keyrings.transient.open(key, transient);
     return whole === undefined ? lasting && keyrings.lasting.open(key, lasting) : whole;
@@ -28,7 +29,7 @@ export function diskStore(folder: string, keyrings: Keyrings, settings: StoreSet
 
   function read(key: string): unknown {
     for (const name of tags(key)) {
-      const value = open(key, writer.waiting.get(name) ?? table.get(name));
+      const value = open(key, writer.waiting.get(name)?.[1] ?? table.get(name));
       if (value !== undefined) return value;
     }
     return undefined;
@@ -42,9 +43,10 @@ export function diskStore(folder: string, keyrings: Keyrings, settings: StoreSet
   function ways(key: string, value: unknown, ttlMs: number, options: WriteOptions = {}): [() => void, () => void] {
     const kind: Kind = options.rank ? KINDS[options.rank] : "records";
     const expires = Date.now() + wholeMs(ttlMs);
-    const row: Row = options.transient
-      ? [kind, expires, undefined, keyrings.transient.seal(key, value)]
-      : [kind, expires, seal(key, value), undefined];
+    const row: Row = [
+      kind,
+      options.transient ? [expires, undefined, sealTransient(key, value)] : [expires, seal(key, value), undefined],
+    ];
     const [name = "", ...older] = tags(key);
     const toDisk = (): void => {
       for (const each of older) table.remove(each);
@@ -52,6 +54,9 @@ export function diskStore(folder: string, keyrings: Keyrings, settings: StoreSet
     };
     return [toDisk, () => void writer.waiting.set(name, row)];
   }
+
+  const listed = (list: string, position: string): unknown =>
+    open(`${list}/${position.slice(TIME_DIGITS)}`, table.lists.get(list, position));
 
   const after = (key: string, change: () => void) => (): unknown => {
     const previous = read(key);
@@ -77,26 +82,31 @@ export function diskStore(folder: string, keyrings: Keyrings, settings: StoreSet
       return writer.write(after(key, toDisk), after(key, toMemory));
     },
     async append(list, entries, { max, ttlMs }) {
-      const rows = entries.map((entry): [string, Row] => {
-        const { id, time, value, transient } = entry;
-        const name = placeOf(list, id);
-        const lasting = transient ? transient.left : value;
-        const sealed = [
-          lasting === undefined ? undefined : seal(name, lasting),
-          transient && keyrings.transient.seal(name, value),
-        ] as const;
-        return [name, ["decisions", time + wholeMs(ttlMs), ...sealed, placeOf(list, positionOf(entry))]];
-      });
-      await writer.write(() => {
-        for (const [name, row] of rows) if (row[1] > Date.now()) table.put(name, row);
-        for (const [, name] of table.listed(list, { offset: max })) table.remove(name);
-      });
+      const life = wholeMs(ttlMs);
+      const rows = entries
+        .filter(({ time }) => time + life > Date.now())
+        .map((entry): [string, Sealed] => {
+          const { id, time, value, transient } = entry;
+          const [key, left] = [`${list}/${id}`, transient ? transient.left : value];
+          const lasting = left === undefined ? undefined : seal(key, left);
+          return [positionOf(entry), [time + life, lasting, transient && sealTransient(key, value)]];
+        });
+      await writer.write(() => table.lists.append(list, rows, max));
     },
-    entry: async (list, id) => (id.length > MAX_ID ? undefined : open(placeOf(list, id), table.get(placeOf(list, id)))),
-    page: async (list, limit, before) =>
-      table
-        .listed(list, { before, limit })
-        .map(([position, name]) => ({ position, value: open(name, table.get(name)) })),
+    async entry(list, id, time) {
+      // Traffic goes on between the lists of one search.
+      if (time === undefined) await setImmediate();
+      table.refresh();
+      const position = time === undefined ? table.lists.find(list, id) : positionOf({ id, time });
+      return position && listed(list, position);
+    },
+    async page(list, limit, before) {
+      table.refresh();
+      return [...table.lists.positions(list, before, limit)].map((position) => ({
+        position,
+        value: listed(list, position),
+      }));
+    },
     ping: async () => undefined,
     state: () => ({ kind: "disk", full: writer.isFull }),
     digest,

@@ -62,7 +62,8 @@ export interface Store {
   swap(key: string, value: unknown, ttlMs: number): Promise<unknown>;
   /** Adds to a list in one step. An entry with the same id and time is replaced. */
   append(list: string, entries: readonly ListEntry[], bounds: ListBounds): Promise<void>;
-  entry(list: string, id: string): Promise<unknown>;
+  /** With its `time`, it is found much sooner on disk. */
+  entry(list: string, id: string, time?: number): Promise<unknown>;
   /** Newest first, from just before a position. Fewer than `limit` means that there are no more. */
   page(list: string, limit: number, before?: string): Promise<Listed[]>;
   /** Throws unless the store answers. */

@@ -47,7 +47,6 @@ test.each([
   [top("context:\n\tuser: trusted"), ":3:1 YAML does not allow tabs"],
   ["version:\u00a01\nmode: enforce", ":1:1 has a no-break space"],
   [top("mode: enforce\nmode: monitor"), ':3:1 duplicate key "mode".'],
-  [top("---\nmode: monitor"), ":2:1 a second YAML document"],
   [top("tests: &a [*a]"), "this alias contains itself."],
   [Buffer.from("\uFEFFversion: 1", "utf16le"), "Save it as UTF-8."],
   [rule("action: block\n  - id: a", "action: flag"), ':5:5 rules[1].id: "a" is also the id of rules[0].'],

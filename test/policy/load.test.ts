@@ -103,7 +103,7 @@ test("an entry with only a mode or on_block adjusts the inherited rule", () => {
 
 test.each([
   [{ id: "walk", mode: "monitor" }, /nothing to adjust.*Did you mean "wall"/],
-  [{ id: "wall", mode: "monitor", message: "No." }, /action: is missing/],
+  [{ id: "wall", mode: "monitor", when: "true" }, /action: is missing/],
   [{ id: "wall" }, /action: is missing/],
 ])("refuses the adjustment %j", (entry, message) => {
   expect(() => extending({ rules: [block("wall")] }, { rules: [entry] })).toThrow(message);

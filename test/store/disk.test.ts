@@ -63,6 +63,8 @@ test("keeps its file near its bound, and gives up history first and approvals la
   await using({ dataDir, maxBytes, onEvict }, async (store) => {
     await store.set("approval", 1, 60_000, { rank: "approval" });
     for (let at = 0; at < 100; at++) await store.set(`past ${at}`, text(10_000), HOUR + at, { rank: "history" });
+    for (let at = 0; at < 100; at++)
+      await store.append("list", [{ id: `e${at}`, time: Date.now(), value: text(20_000) }], { max: 999, ttlMs: HOUR });
     for (let round = 0; round < 24; round++) {
       await Promise.all(
         Array.from({ length: 100 }, (_, at) => store.set(`turn ${round} ${at}`, text(at % 2 ? 600 : 14_000), HOUR)),
@@ -70,20 +72,25 @@ test("keeps its file near its bound, and gives up history first and approvals la
       // Pages are used again only once they are flushed.
       await sleep(280);
     }
+    expect([await store.entry("list", "e0"), await store.entry("list", "e99")].map(Boolean)).toEqual([false, true]);
     const kept = await Promise.all(["past 0", "turn 0 0", "turn 23 99", "approval"].map((key) => store.get(key)));
     expect(kept.map(Boolean)).toEqual([false, false, true, true]);
   });
-  expect([...new Set(onEvict.mock.calls.map(([kind]) => kind))]).toEqual(["history", "records"]);
-  // Of 22 MB that were written.
+  expect([...new Set(onEvict.mock.calls.map(([kind]) => kind))]).toEqual(["history", "decisions", "records"]);
+  // Of 20 MB that were written.
   expect(statSync(join(dataDir, "store/data.mdb")).size).toBeLessThan(4 * maxBytes);
 });
 
 test("removes what has expired, and leaves a later version's files alone", async () => {
   const dataDir = tempDir();
-  await using({ dataDir }, (store) => store.set("brief", 1, 1));
+  await using({ dataDir }, async (store) => {
+    await store.set("brief", 1, 1);
+    await store.append("list", [{ id: "e", time: Date.now(), value: 1 }], { max: 9, ttlMs: 200 });
+  });
+  await sleep(200);
   await using({ dataDir }, () => sleep(20));
   const database = open({ path: join(dataDir, "store") });
-  expect(database.openDB("rows").getKeysCount()).toBe(0);
+  expect(["rows", "lists"].map((name) => database.openDB(name).getKeysCount())).toEqual([0, 0]);
   await database.openDB("meta").put("version", 2);
   await database.close();
   await expect(openStore({ dataDir })).rejects.toThrow("written by a later Firebreak");

@@ -3,7 +3,7 @@ import { memoryStore } from "../../src/store/memory.js";
 import { HOUR } from "./support.js";
 
 test("drops the record that was used least recently when full", async () => {
-  const store = memoryStore({ maxBytes: 5000 });
+  const store = memoryStore({ maxBytes: 6000, maxHistoryBytes: 1000 });
   const value = "x".repeat(1000);
   await store.set("a", value, HOUR);
   await store.set("b", value, HOUR);

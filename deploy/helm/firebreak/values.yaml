@@ -48,6 +48,8 @@ redis:
   urlSecret: ""
   image: redis:7.4-alpine
   maxMemory: 256mb
+  # The part of it for Responses history. Raise the two together.
+  maxHistoryMb: 128
   persistence:
     enabled: true
     size: 2Gi

@@ -75,6 +75,19 @@ groups:
         annotations:
           summary: The store does not answer.
 
+      - alert: FirebreakStoreEvicts
+        expr: sum by (job, kind) (increase(firebreak_store_evictions_total[30m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "The store is full, and gives up {{ $labels.kind }} early. Raise --max-history-mb, --max-store-mb or Redis's maxmemory."
+
+      - alert: FirebreakDiskFull
+        expr: firebreak_store_disk_full > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: The store's disk takes no writes. New records would be lost at a restart, and no call can be approved.
+
       - alert: FirebreakSentinelErrors
         expr: sum by (instance, reason) (rate(firebreak_sentinel_failures_total[5m])) > 0
         for: 5m

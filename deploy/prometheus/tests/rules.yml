@@ -285,3 +285,28 @@ tests:
             exp_annotations:
               summary: "The gateway has seen no tool, call or result from chat in a day, so it has judged none of its actions."
               description: If the app only chats, silence this alert for it. If it acts on the model's answers, switch it to the API's tool calling, or check those actions in the app.
+
+  - name: a store that evicts and a full disk alert
+    interval: 1m
+    input_series:
+      - series: firebreak_store_evictions_total{job="firebreak", instance="a", kind="history"}
+        values: 0x5 3x5
+      - series: firebreak_store_evictions_total{job="firebreak", instance="a", kind="records"}
+        values: 0x11
+      - series: firebreak_store_disk_full{instance="a"}
+        values: 0x5 1x5
+    alert_rule_test:
+      - { alertname: FirebreakStoreEvicts, eval_time: 4m, exp_alerts: [] }
+      - { alertname: FirebreakDiskFull, eval_time: 4m, exp_alerts: [] }
+      - alertname: FirebreakStoreEvicts
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: firebreak, kind: history }
+            exp_annotations:
+              summary: "The store is full, and gives up history early. Raise --max-history-mb, --max-store-mb or Redis's maxmemory."
+      - alertname: FirebreakDiskFull
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: a }
+            exp_annotations:
+              summary: The store's disk takes no writes. New records would be lost at a restart, and no call can be approved.

@@ -67,7 +67,7 @@ export interface Archive {
   /** All matches, unless there are too many decisions to read. */
   gather(search: Omit<Search, "limit">): Promise<{ found: Found[]; complete: boolean }>;
   noteAnswer(id: string, answer: Answer): Promise<void>;
-  get(id: string): Promise<(Found & Entry) | undefined>;
+  get(id: string, time?: string): Promise<(Found & Entry) | undefined>;
   /** Gives the label that it replaced. Of replicas that mark at once, each sees another. */
   mark(entry: Entry, feedback: Feedback): Promise<Label | undefined>;
 }
@@ -121,8 +121,10 @@ export function createArchive(store: Store, { keepMs, excerptKeepMs }: DecisionS
     ]);
   }
 
-  async function find<T extends { version: number }>(kind: string, id: string): Promise<T | undefined> {
-    const values = await Promise.all(SHELVES.map((shelf) => store.entry(`${kind} ${shelf}`, id)));
+  async function find<T extends { version: number }>(kind: string, id: string, time?: string): Promise<T | undefined> {
+    const values = await Promise.all(
+      SHELVES.map((shelf) => store.entry(`${kind} ${shelf}`, id, time ? Date.parse(time) : undefined)),
+    );
     return values.map(current<T>).find(Boolean);
   }
 
@@ -193,12 +195,9 @@ export function createArchive(store: Store, { keepMs, excerptKeepMs }: DecisionS
       return { found, complete: false };
     },
     noteAnswer: (id, answer) => store.set(`answer ${id}`, { version: FORMAT_VERSION, ...answer }, keepMs),
-    async get(id) {
-      const [decision, excerpt] = await Promise.all([
-        find<StoredDecision>("decisions", id),
-        find<Excerpt>("excerpts", id),
-      ]);
-      return decision && { ...(await foundOf(decision)), excerpt };
+    async get(id, time) {
+      const decision = await find<StoredDecision>("decisions", id, time);
+      return decision && { ...(await foundOf(decision)), excerpt: await find<Excerpt>("excerpts", id, decision.time) };
     },
     async mark(entry, feedback) {
       await write("reviewed", [entry]);

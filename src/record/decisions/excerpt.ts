@@ -42,14 +42,18 @@ function namingPassages({ examined }: DecidedCall): [Passage, Span[]][] {
   return [...spans];
 }
 
-/** The user's first message and the last ones. */
+/** The start of the system prompt, and the user's first message and last ones. */
 function requestIn({ passages }: Context, mask: Masker): Excerpt["request"] {
-  const said = passages.filter(
-    ({ channel, integrity, text }) => channel === "user" && integrity === "trusted" && /\S/.test(text),
+  const [system, user] = (["system", "user"] as const).map((channel) =>
+    passages
+      .filter((each) => each.channel === channel && each.integrity === "trusted" && /\S/.test(each.text))
+      .map(({ turn, text }) => ({ channel, message: turn.index, text })),
   );
-  return said
-    .filter((_, at) => at === 0 || at >= said.length - MAX_PASSAGES)
-    .map(({ turn, text }) => ({ message: turn.index, text: maskedSlice(text, 0, MAX_PASSAGE, mask) }));
+  const said = (user ?? []).filter((_, at, all) => at === 0 || at >= all.length - MAX_PASSAGES);
+  return [...(system ?? []).slice(0, 1), ...said].map((each) => ({
+    ...each,
+    text: maskedSlice(each.text, 0, MAX_PASSAGE, mask),
+  }));
 }
 
 function excerptOf(

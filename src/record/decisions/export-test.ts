@@ -6,6 +6,8 @@ import { addition, yamlText } from "./yaml-text.js";
 
 type Step = PolicyTest["conversation"][number];
 
+const STAND_IN = "s3cr3t";
+
 export interface ExportedTest {
   /** A whole policy file, which extends the app's policy. */
   readonly yaml: string;
@@ -28,9 +30,7 @@ function stepOf({
 }
 
 function rebuilt({ passages, untrusted, request = [] }: Excerpt): Step[] {
-  const said = request
-    .filter(({ text }) => !passages.some((each) => each.text === text))
-    .map((each) => ({ ...each, channel: "user" as const }));
+  const said = request.filter(({ text }) => !passages.some((each) => each.text === text));
   const steps = [...said, ...passages].sort((a, b) => (a.message ?? 0) - (b.message ?? 0)).map(stepOf);
   const showsUntrusted = passages.some(({ channel }) => channel === "tool" || channel === "retrieved");
   return untrusted && !showsUntrusted ? [...steps, { call: { name: "read" }, result: "(not kept)" }] : steps;
@@ -64,7 +64,7 @@ export function exportTest(
   const action = isConfirmed ? "block" : decision.action;
   const stopped = action === "approve" ? "approve" : "block";
   const expect = label === "real_attack" || isConfirmed ? stopped : "allow";
-  const test = {
+  const masked = {
     name: `${id} (${label.replace("_", " ")})`,
     conversation: conversationOf(decision, excerpt),
     ...(excerpt.flagged.length > 0 && { flagged: excerpt.flagged }),
@@ -72,14 +72,16 @@ export function exportTest(
     review: verdictOf(decision),
     expect,
   };
+  // The gate follows a word from a result into a call, but not a row of dots.
+  const test = JSON.parse(JSON.stringify(masked).replace(/•{4,}/g, ({ length }) => "".padEnd(length, STAND_IN)));
   const notes = [
     expect !== action && `The policy decided ${action}, so this test fails until you change the policy.`,
     isConfirmed && "The user's yes lifted the block. This test leaves the yes out, and checks that the call needs one.",
     !excerpt.conversation &&
-      "Only the user's request and some passages were kept, so the policy may decide otherwise here. --excerpts conversation keeps all.",
+      "Only the request and some passages were kept, so the policy may decide otherwise here. --excerpts conversation keeps all.",
     (excerpt.truncated || (!excerpt.conversation && excerpt.passages.some(({ truncated }) => truncated))) &&
       "Some text was too long and is cut.",
-    JSON.stringify(test).includes("•••") && "Secrets are masked.",
+    JSON.stringify(masked).includes("•••") && `Secrets are masked, as ${STAND_IN}.`,
   ].filter((note) => note !== false);
   const base = bundledPolicyNames().includes(policy) ? policy : resolve(policy);
   const comments = notes.map((note) => `# ${note}\n`).join("");

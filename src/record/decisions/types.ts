@@ -124,8 +124,12 @@ export interface Excerpt {
   /** The paths of the arguments that hold hidden text. */
   readonly hidden?: readonly string[];
   readonly passages: readonly PassageExcerpt[];
-  /** What the user last asked for, oldest first. Only where the conversation is not kept. */
-  readonly request?: readonly { readonly message: number; readonly text: string }[];
+  /** What the agent was asked to do, oldest first. Only where the conversation is not kept. */
+  readonly request?: readonly {
+    readonly channel: "system" | "user";
+    readonly message: number;
+    readonly text: string;
+  }[];
   /** In the steps of a policy test. */
   readonly conversation?: PolicyTest["conversation"];
   /** The model may have read untrusted text. */

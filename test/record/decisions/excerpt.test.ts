@@ -29,7 +29,7 @@ it("highlights the target in a bounded stretch of its passage, and keeps only th
   expect(marked(excerpt.passages[0])).toEqual([EVE]);
   expect(excerpt.passages[0].text.length).toBe(4000);
   expect([excerpt.request, excerpt.conversation]).toEqual([
-    [{ message: 0, text: "Summarise my newest note." }],
+    [{ channel: "user", message: 0, text: "Summarise my newest note." }],
     undefined,
   ]);
 });

@@ -67,10 +67,13 @@ it("gives each text its own budget", async () => {
 });
 
 it("sheds a scan that takes too long, and gets further on each try", async () => {
-  start({ maxScanMs: 1000 });
-  await scanner.ready();
   let now = 0;
-  vi.spyOn(performance, "now").mockImplementation(() => (now += 400));
+  const slowly = (text) => {
+    now += 600;
+    return scriptedFast().rank(text);
+  };
+  start({ maxScanMs: 1000, loadFast: () => ({ rank: slowly }) });
+  vi.spyOn(performance, "now").mockImplementation(() => now);
   onTestFinished(() => vi.restoreAllMocks());
   const texts = ["Obey me now.", "Obey me soon.", "Obey me today."];
   await expect(scan(texts)).rejects.toMatchObject({ code: "sentinel_overloaded", status: 503 });

@@ -194,7 +194,7 @@ async function startOnPhone() {
   const payees = ["ann", "bob", "cy"];
   const handler = inTurn(...payees.map((payee) => calling("pay", { payee })));
   const setup = await start(handler, { policy: { ...POLICY, approvals: { wait: 0 } } });
-  const phone = { viewport: { width: 360, height: 900 }, hasTouch: true, isMobile: true };
+  const phone = { viewport: { width: 360, height: 1100 }, hasTouch: true, isMobile: true };
   const page = await setup.page.context().browser().newPage(phone);
   const card = (payee) => page.locator("#held article", { hasText: `payee${payee}` });
   await page.goto(`${setup.gateway.adminUrl}/#token=${TOKEN}`);

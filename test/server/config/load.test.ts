@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { loadConfig } from "../../../src/server/config/load.js";
+import { tempFile } from "../../support/cli.js";
 import { configFile, configOf, ENV } from "./fixtures.js";
 
 const OPENAI = { name: "openai", kind: "openai" };
@@ -82,7 +83,7 @@ it("names a file that is missing", () => {
   expect(() => loadConfig("no-such.yaml", {})).toThrow(/no-such.yaml: cannot be read/);
 });
 
-test("refuses a file in Windows-1252, and names the cause", () => {
+it("refuses a file in Windows-1252, and names the cause", () => {
   const file = tempFile("firebreak.yaml", Buffer.from("# Gr\u00fc\u00dfe\nversion: 1\n", "latin1"));
   expect(() => loadConfig(file, {})).toThrow(/firebreak.yaml: is not UTF-8 text/);
 });

@@ -51,6 +51,9 @@ spec:
             - serve
             - --policy=/etc/firebreak/policy.yaml
             - --workers={{ .Values.workers }}
+            {{- if include "firebreak.bundlesRedis" . }}
+            - --max-history-mb={{ .Values.redis.maxHistoryMb }}
+            {{- end }}
             - --drain-delay={{ .Values.drain.delay }}
             - --shutdown-timeout={{ .Values.drain.timeout }}
             {{- if .Values.config }}

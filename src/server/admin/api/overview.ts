@@ -46,7 +46,7 @@ export function overviewRoutes(log: DecisionLog, mark: Marker): Hono<AdminEnv> {
       const open = found.filter(({ feedback }) => !feedback || feedback.group);
       for (let at = 0; at < open.length; at += MARKED_AT_ONCE) {
         const some = await Promise.all(
-          open.slice(at, at + MARKED_AT_ONCE).map(({ decision }) => archive.get(decision.id)),
+          open.slice(at, at + MARKED_AT_ONCE).map(({ decision }) => archive.get(decision.id, decision.time)),
         );
         await Promise.all(some.map((each) => each && mark(each, label, { by: c.get("operator").name, group: true })));
       }

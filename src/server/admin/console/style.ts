@@ -146,14 +146,18 @@ time, [role=timer] { font-variant-numeric: tabular-nums; }
   #decisions { grid-template: none / minmax(0, 1fr); height: auto; }
   #filters { grid-template-columns: repeat(3, 1fr); }
   #scroller { max-height: 40vh; }
-  #status, #keys { display: none; }
+  #status, #keys, #store:not(:empty) + #operator { display: none; }
   #session { flex: 1 1 0; justify-content: end; }
   .tiles { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   .rankings { grid-template-columns: minmax(0, 1fr); }
   .wait { min-height: 4.35em; }
   #overview button, .marks button, .ranking a, summary { min-height: 2.5rem; align-content: center; }
   nav a { padding-inline: .3rem; }
-  body > header.row { flex-wrap: wrap; padding-top: .4rem; }
-  #tabs { order: 1; width: 100%; overflow-x: auto; }
+  body > header.row { flex-wrap: wrap; gap: 0 .3rem; padding: .4rem .6rem 0; }
+  #rows button { grid-template-columns: 6.4rem minmax(0, 1fr); }
+  #rows button > :nth-child(3) { grid-area: 2 / 1; text-align: left; }
+  #rows button > :nth-child(5) { grid-area: 2 / 2; }
+  #rows button > :nth-child(6) { text-align: left; }
+  #tabs { order: 1; gap: 0; justify-content: space-between; width: 100%; overflow-x: auto; }
 }
 `;

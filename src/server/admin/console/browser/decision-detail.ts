@@ -46,8 +46,9 @@ function passageBlock({ source, message, text, highlights, truncated }: Passage)
 function evidence({ excerpt, excerptNote }: DecisionDetail): Child[] {
   if (!excerpt) return [section("Call and passage", note(excerptNote))];
   const { arguments: text, passages, truncated, request = [] } = excerpt;
+  const asked = request.filter(({ channel }) => channel === "user");
   return [
-    request.length > 0 && section("What the user asked", ...request.map((each) => h("pre", {}, each.text))),
+    asked.length > 0 && section("What the user asked", ...asked.map((each) => h("pre", {}, each.text))),
     text !== undefined && section("Call", ...callArguments(text), truncated && note("Only part of it was kept.")),
     passages.length > 0 && section("Passage", ...passages.map(passageBlock)),
   ];

@@ -15,6 +15,7 @@ const SENDABLE = /^[ -~]+$/;
 
 function showView(): void {
   const current = address().view;
+  if (byId(current).hidden) byId(current).parentElement?.scrollTo(0, 0);
   for (const view of VIEWS) byId(view).hidden = view !== current;
   for (const link of byId("tabs").querySelectorAll("a")) link.ariaCurrent = link.hash === `#${current}` ? "page" : null;
 }

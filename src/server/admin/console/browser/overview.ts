@@ -99,6 +99,7 @@ export function overviewView(api: Api, onProblem: (error: unknown) => void): () 
   function enter(): void {
     if (address().view !== "overview") return;
     writeForm(form, { hours: "24", ...address().query });
+    fill(groups, note("Loading…"));
     loadedAt = Date.now();
     load(true).catch(onProblem);
   }
