@@ -51,10 +51,10 @@ it("the example guardrail lets the user's call through LiteLLM, and stops a plan
 
   for (const [path, shape] of Object.entries({ "chat/completions": (body) => body, responses: asResponses })) {
     for (const stream of [false, true]) {
-      expect(await ask(path, { ...shape(ASKED), stream, user: "ann" })).toContain("The ledger.");
+      expect(await ask(path, { ...shape(ASKED), stream, user: "ann" })).toContain("call_send_email");
       const refusal = await ask(path, { ...shape(chat()), stream });
       expect(refusal).toContain("Firebreak blocked send_email (target-from-untrusted-text)");
-      expect(refusal).not.toContain("The ledger.");
+      expect(refusal).not.toContain("call_send_email");
     }
   }
   expect(audit()[0]).toMatchObject({ action: "allow", user: "ann" });
