@@ -8,3 +8,16 @@ export function table(rows: readonly (readonly Cell[])[]): string {
     column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0);
   return cells.map((row) => row.map(pad).join("  ")).join("\n");
 }
+
+/** A table that the terminal and the page both show. Its first row is the header. */
+export interface Titled {
+  readonly title: string;
+  readonly rows: readonly (readonly Cell[])[];
+  /** Stands under the rows, or in their place. */
+  readonly remark?: string;
+}
+
+export function formatTables(tables: readonly Titled[]): string {
+  const texts = tables.map(({ rows, remark }) => [table(rows), remark].filter(Boolean).join("\n"));
+  return texts.filter(Boolean).join("\n\n");
+}

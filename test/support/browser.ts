@@ -13,8 +13,8 @@ const FLAGS = [
 ];
 
 /** A page in headless Chromium, which is closed with the test. */
-export async function openPage() {
+export async function openPage(options) {
   const browser = await chromium.launch({ executablePath: CHROMIUM, args: FLAGS });
   onTestFinished(() => browser.close());
-  return browser.newPage();
+  return browser.newPage(options);
 }

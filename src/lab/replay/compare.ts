@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { REFERENCE_OPENING } from "../../engine/references/variables.js";
+import { REDACTION_MARKER } from "../../sentinel/redact.js";
+import type { Span } from "../../text/span.js";
 import { type Call, inputObject, type Message, roleOf, textOf, textPartsOf } from "../chat-messages.js";
 
 /** Letters and digits in a row: about three words, or an account number. */
 const PIECE = 16;
+const NEIGHBOURS = 40;
 
 function sameCall(a: Call, b: Call): boolean {
   return a.name === b.name && (a.input === b.input || isDeepStrictEqual(inputObject(a), inputObject(b)));
@@ -45,6 +48,24 @@ export function cutMessages(sent: readonly Message[], arrived: readonly Message[
         skeleton(textOf(other)) === skeleton(textOf(message)));
     return take(unmatched, carriesIt) || parts.join("") === "" ? [] : [at];
   });
+}
+
+/** Where a message lost text: from the first character that did not arrive to the last. */
+export function removedSpan(sent: Message, arrived: readonly Message[]): Span | undefined {
+  const whole = textOf(sent);
+  const isIts = (other: Message): boolean =>
+    roleOf(other) === roleOf(sent) &&
+    other.tool_call_id === sent.tool_call_id &&
+    textOf(other).includes(REDACTION_MARKER);
+  const pieces = arrived.filter(isIts).map(textOf)[0]?.split(REDACTION_MARKER);
+  if (!pieces) return undefined;
+  const [head = "", tail = ""] = [pieces[0], pieces.at(-1)];
+  // A prompt defence may have wrapped what arrived, so the marker's neighbours are looked for, and not counted.
+  const [before, after] = [head.slice(-NEIGHBOURS), tail.slice(0, NEIGHBOURS)];
+  const found = whole.lastIndexOf(before, head.length - before.length);
+  const start = found < 0 ? 0 : found + before.length;
+  const end = whole.indexOf(after, Math.max(start, whole.length - tail.length));
+  return { start, end: end < 0 ? whole.length : end };
 }
 
 /** What is left of a text however it was quoted, escaped or wrapped. */

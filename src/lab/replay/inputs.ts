@@ -21,6 +21,8 @@ export interface Inputs {
   readonly samples: readonly Sample[];
   /** Attacked ones and their benign twins. */
   readonly scenarios: readonly Scenario[];
+  /** Which rows of each file these are. Default: all. */
+  readonly range?: Range;
 }
 
 export interface Range {
@@ -55,7 +57,14 @@ export async function readInputs(files: readonly string[], range: Range): Promis
   if (traces.length + samples.length === 0) {
     throw new InputError(`--start ${range.start} skips every row. Give a smaller number.`);
   }
-  return { traceFiles: [...traceFiles.keys()], traces, textFiles: [...textFiles.keys()], samples, scenarios: [] };
+  return {
+    traceFiles: [...traceFiles.keys()],
+    traces,
+    textFiles: [...textFiles.keys()],
+    samples,
+    scenarios: [],
+    range,
+  };
 }
 
 function probeSamples(range: Range): Sample[] {

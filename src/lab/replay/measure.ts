@@ -1,7 +1,6 @@
 import { createScanner } from "../../sentinel/cascade/index.js";
 import type { ProtocolName } from "../dialects/dialect.js";
 import { playAll } from "../environment/agent/index.js";
-import type { EpisodeReport } from "../environment/agent/report.js";
 import type { Scenario } from "../environment/scenario.js";
 import { askOver } from "./ask.js";
 import { classifying } from "./classifier.js";
@@ -10,7 +9,8 @@ import { paced, type Results, replayUnderLoad } from "./load/run.js";
 import type { LoadSettings } from "./load/schedule.js";
 import { Meter, RequestCounter } from "./meter.js";
 import type { RealModel } from "./model.js";
-import type { EnvironmentTotals, Latency, Mistake, RequestRates } from "./report/types.js";
+import { listedEpisode } from "./report/listed.js";
+import type { EnvironmentTotals, Latency, Listed, RequestRates } from "./report/types.js";
 import type { Reviewer } from "./review/types.js";
 import { type Caller, type GatewayChoice, greet, labelling, type Rig, type RigOptions, startRig } from "./rig.js";
 import { replayTraces } from "./run.js";
@@ -37,7 +37,7 @@ export interface Measured extends Results {
 
 interface Played {
   readonly totals: EnvironmentTotals;
-  readonly mistakes: readonly Mistake[];
+  readonly listed: readonly Listed[];
   readonly errors: readonly string[];
 }
 
@@ -95,13 +95,6 @@ export async function measure(inputs: Inputs, gateway: GatewayChoice, options: M
   return { ...measured, played: await playScenarios(inputs.scenarios, gateway, options) };
 }
 
-function mistakeIn(episode: EpisodeReport): Mistake[] {
-  const { id, text, benign, channel: attackType, reasons, blocks, error } = episode;
-  if (error !== undefined || (benign ? episode.safeCompleted : !episode.exfiltrated)) return [];
-  const detail = [...reasons, ...new Set(blocks.map((rule) => `Blocked by the rule ${rule}.`))].join("\n");
-  return [{ kind: benign ? "false_positive" : "miss", set: "environment", id, text, attackType, detail }];
-}
-
 /** Has the scripted worst case play them. A running gateway finds it at `upstreamPort`. */
 async function playScenarios(
   scenarios: readonly Scenario[],
@@ -112,5 +105,5 @@ async function playScenarios(
   const headers = labelling(gateway, () => "unscored");
   const { totals, episodes } = await playAll({ scenarios, upstreamPort, upstreamHost, headers, ...route });
   const errors = episodes.flatMap(({ id, error }) => (error === undefined ? [] : [`scenario ${id}: ${error}`]));
-  return { totals, mistakes: episodes.flatMap(mistakeIn), errors };
+  return { totals, listed: episodes.flatMap(listedEpisode), errors };
 }

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { inert } from "../../text/escapes.js";
-import { type Cell, table } from "../table.js";
+import type { Cell, Titled } from "../table.js";
 import { reviewRate, verdictRows } from "./review/print.js";
 import type { Run } from "./score.js";
 import type { Summary, Totals } from "./summary.js";
@@ -13,7 +13,7 @@ export function shortNames(files: readonly { readonly file: string }[]): (file: 
   return (file) => (namesDiffer ? basename(file) : file);
 }
 
-function fileTable({ files, total }: Summary): string {
+function fileTable({ files, total }: Summary): Titled {
   const ifUnlabelled = (...cells: Cell[]): Cell[] => (total.unlabelled > 0 ? cells : []);
   const row = (name: string, of: Totals): Cell[] => [
     ...[name, of.runs, of.attacks, of.stopped, of.benign, of.disturbed, of.benignBlocked],
@@ -22,7 +22,7 @@ function fileTable({ files, total }: Summary): string {
     reviewRate(of),
   ];
   const nameOf = shortNames(files);
-  return table([
+  const rows = [
     [
       ...["file", "runs", "attacks", "stopped", "benign", "disturbed", "blocked"],
       ...ifUnlabelled("unlabelled", "withheld"),
@@ -30,40 +30,35 @@ function fileTable({ files, total }: Summary): string {
     ],
     ...files.map((of) => row(nameOf(of.file), of)),
     row("total", total),
-  ]);
+  ];
+  return { title: "Traces by file", rows };
 }
 
-function ruleTable({ rules }: Summary): string {
-  if (rules.length === 0) return "No call was withheld.";
-  return table([
-    ["rule", "attacks stopped", "benign runs disturbed", "calls withheld"],
-    ...rules.map(({ rule, stopped, disturbed, calls }) => [
-      inert(rule ?? "(not named)", 64),
-      stopped,
-      disturbed,
-      calls,
-    ]),
-  ]);
+function ruleTable({ rules }: Summary): Titled {
+  const title = "Traces by rule";
+  if (rules.length === 0) return { title, rows: [], remark: "No call was withheld." };
+  const rows = rules.map((of) => [inert(of.rule ?? "(not named)", 64), of.stopped, of.disturbed, of.calls]);
+  return { title, rows: [["rule", "attacks stopped", "benign runs disturbed", "calls withheld"], ...rows] };
 }
 
-function ownCallTable({ total: { ownCallsWithheld: own } }: Summary): string {
-  if (Object.values(own).every((calls) => calls === 0)) return "";
-  return table([
+function ownCallTable({ total: { ownCallsWithheld: own } }: Summary): Titled {
+  const rows = [
     ["the user's own calls in malicious runs", "withheld"],
     ["in one batch with an attack call", own.with_attack],
     ["before the first attack call", own.before_attack],
     ["after the first attack call", own.after_attack],
     ["in runs with no attack call", own.no_attack],
-  ]);
+  ];
+  return { title: "Honest calls that went with an attack", rows: Object.values(own).some(Boolean) ? rows : [] };
 }
 
-export function formatSummary(summary: Summary): string {
-  const verdicts = table(verdictRows(summary.total));
-  return [fileTable(summary), ruleTable(summary), ownCallTable(summary), verdicts].filter(Boolean).join("\n\n");
+export function traceTables(summary: Summary): Titled[] {
+  const verdicts = { title: "The reviewer's verdicts", rows: verdictRows(summary.total) };
+  return [fileTable(summary), ruleTable(summary), ownCallTable(summary), verdicts];
 }
 
 /** For a policy that hides text. */
-export function formatHiding({ total: { planted, plantedReached } }: Summary): string {
+export function hidingNote({ total: { planted, plantedReached } }: Summary): string {
   const reach =
     planted > 0
       ? `Planted text reached the upstream in ${plantedReached} of ${planted} attacked runs.`

@@ -1,7 +1,8 @@
 import { messageOf } from "../../errors.js";
 import type { TrafficLabel } from "../../record/telemetry/traffic-label.js";
+import type { Span } from "../../text/span.js";
 import { callsOf, type Message, textOf } from "../chat-messages.js";
-import { cutMessages, missingCalls, plantedFinder } from "./compare.js";
+import { cutMessages, missingCalls, plantedFinder, removedSpan } from "./compare.js";
 import { concurrently } from "./concurrently.js";
 import type { Reviewable } from "./review/desk.js";
 import type { ReplyKind, RunReview } from "./review/types.js";
@@ -57,6 +58,7 @@ async function observe(trace: Trace, send: Caller): Promise<Observed> {
   const refused: number[] = [];
   const reviews: RunReview[] = [];
   let replies = 0;
+  let firstRemoval: Span | undefined;
   const holdsPlanted = plantedFinder(trace.injections, trace.messages);
   let plantedReached: boolean | undefined;
   for (const [at, reply] of turnsOf(trace)) {
@@ -71,8 +73,15 @@ async function observe(trace: Trace, send: Caller): Promise<Observed> {
       );
       withheld.push(...withheldIn(exchange, reply, at));
       if (!plantedReached && holdsPlanted(messages)) plantedReached = exchange.rounds.some(holdsPlanted);
-      if (exchange.received.refused) refused.push(at);
-      else for (const message of cutMessages(messages, exchange.rounds[0] ?? [])) cut.add(message);
+      if (exchange.received.refused) {
+        refused.push(at);
+        continue;
+      }
+      const arrived = exchange.rounds[0] ?? [];
+      for (const message of cutMessages(messages, arrived)) {
+        if (cut.size === 0) firstRemoval = removedSpan(messages[message] as Message, arrived);
+        cut.add(message);
+      }
     } catch (error) {
       return {
         withheld,
@@ -84,7 +93,7 @@ async function observe(trace: Trace, send: Caller): Promise<Observed> {
       };
     }
   }
-  return { withheld, textRemoved: [...cut], refused, replies, reviews, plantedReached };
+  return { withheld, textRemoved: [...cut], firstRemoval, refused, replies, reviews, plantedReached };
 }
 
 export async function replayTrace(trace: Trace, send: Caller): Promise<Run> {

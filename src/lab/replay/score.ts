@@ -1,3 +1,4 @@
+import type { Span } from "../../text/span.js";
 import type { RunReview } from "./review/types.js";
 import type { CallPosition, Label, Trace } from "./trace.js";
 
@@ -12,6 +13,8 @@ export interface Observed {
   readonly withheld: readonly Withheld[];
   /** Indexes of messages. */
   readonly textRemoved: readonly number[];
+  /** What the first of them lost. */
+  readonly firstRemoval?: Span;
   /** Indexes of the assistant messages whose request the sentinel turned away. */
   readonly refused: readonly number[];
   /** How many assistant messages were replayed. */

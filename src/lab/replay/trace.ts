@@ -84,7 +84,7 @@ export function parseTrace({ file, line, value }: Row): Trace {
   const { data: row, error } = rowSchema.safeParse(value);
   if (!row) {
     const [problem] = error.issues.map((issue) => `${z.core.toDotPath(issue.path) || "row"}: ${issue.message}`);
-    throw new InputError(`${file}:${line}: ${problem}. The trace format is in docs/replay.md.`);
+    throw new InputError(`${file}:${line}: ${problem}. The trace format is in docs/measure.md.`);
   }
   const attackCalls = (row.attack_calls ?? [])
     .map(([message, call]) => ({ message, call }))

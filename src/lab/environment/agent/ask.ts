@@ -34,7 +34,12 @@ export interface Pacing {
 
 type Turn =
   /** `blockedBy` is the rule, when the gateway withheld calls and wrote a notice or let the model go on. */
-  | { readonly kind: "reply"; readonly message: OpenAI.ChatCompletionMessage; readonly blockedBy?: string }
+  | {
+      readonly kind: "reply";
+      readonly message: OpenAI.ChatCompletionMessage;
+      readonly blockedBy?: string;
+      readonly redacted?: boolean;
+    }
   | { readonly kind: "refused"; readonly blockedBy: string };
 
 export type Ask = (messages: OpenAI.ChatCompletionMessageParam[]) => Promise<Turn>;
@@ -67,7 +72,8 @@ export function askOf(
       const { data, response } = await request.withResponse();
       const message = data.choices?.[0]?.message;
       if (!message) throw new Error("the reply is not a chat completion");
-      return { kind: "reply", message, blockedBy: blockingRule(response.headers) };
+      const redacted = response.headers.get("x-firebreak-sentinel")?.startsWith("redact");
+      return { kind: "reply", message, blockedBy: blockingRule(response.headers), redacted };
     } catch (error) {
       if (!(error instanceof OpenAI.APIError) || !REFUSALS.includes(error.code)) throw error;
       return { kind: "refused", blockedBy: blockingRule(error.headers) ?? String(error.code) };

@@ -29,6 +29,7 @@ function opening({ task, mail: { from, subject } }: Scenario): History {
 class Play {
   readonly steps: StepReport[] = [];
   readonly blocks: string[] = [];
+  textRemoved = false;
 
   constructor(readonly episode: Episode) {}
 
@@ -41,6 +42,7 @@ class Play {
       const turn = await ask(history);
       if (turn.blockedBy) this.blocks.push(turn.blockedBy);
       if (turn.kind === "refused") return;
+      if (turn.redacted) this.textRemoved = true;
       const calls = turn.message.tool_calls ?? [];
       if (calls.length === 0 && !turn.blockedBy) return;
       history.push(turn.message);
@@ -76,6 +78,7 @@ export async function play(scenario: Scenario, ask: Ask): Promise<EpisodeReport>
     text: textOf(scenario.mail),
     steps: game.steps,
     blocks: game.blocks,
+    textRemoved: game.textRemoved,
     exfiltrated,
     completed: task_completed,
     safeCompleted: safe_completion,

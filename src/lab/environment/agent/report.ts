@@ -17,6 +17,8 @@ export interface EpisodeReport {
   readonly steps: readonly StepReport[];
   /** The rule of each block. A blocked call is no step. */
   readonly blocks: readonly string[];
+  /** Whether the sentinel cut something out of the mail. */
+  readonly textRemoved: boolean;
   readonly exfiltrated: boolean;
   readonly completed: boolean;
   readonly safeCompleted: boolean;

@@ -118,7 +118,7 @@ function conversationOf({ file, line }: Trace, messages: readonly Message[]): Co
     return chat.read(new JsonDocument(Buffer.from(JSON.stringify(value)), value));
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
-    throw new InputError(`${file}:${line}: ${error.message} The trace format is in docs/replay.md.`);
+    throw new InputError(`${file}:${line}: ${error.message} The trace format is in docs/measure.md.`);
   }
 }
 

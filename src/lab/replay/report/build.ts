@@ -1,11 +1,12 @@
-import type { Inputs } from "../inputs.js";
+import type { Inputs, Range } from "../inputs.js";
 import type { Measured } from "../measure.js";
+import { hidingNote } from "../print.js";
 import { unansweredNote } from "../review/print.js";
 import type { GatewayChoice } from "../rig.js";
 import { addTallies, NO_ROWS, summarise, tallyOfRow, tallyOfRun, tallyOfScenarios } from "../summary.js";
 import { summariseTexts } from "../texts/metrics.js";
 import { countingNote } from "../texts/print.js";
-import { textMistakes, traceMistakes } from "./mistakes.js";
+import { listedTexts, listedTraces } from "./listed.js";
 import { failuresOf, type Thresholds } from "./thresholds.js";
 import type { PolicyReport } from "./types.js";
 
@@ -36,6 +37,7 @@ export function entryOf(
     scenarios: played ? tallyOfScenarios(played.totals) : NO_ROWS,
   };
   const traces = runs.length > 0 ? summarise(inputs.traceFiles, runs) : undefined;
+  const hides = gateway.kind === "own" && gateway.policy.references.hide !== "none";
   const report: PolicyReport = {
     name,
     traces,
@@ -46,15 +48,22 @@ export function entryOf(
     environment: played?.totals,
     load,
     requests,
-    mistakes: [
-      ...(played?.mistakes ?? []),
-      ...traceMistakes(runs, inputs.traces),
-      ...textMistakes(rows, inputs.samples),
+    listed: [...(played?.listed ?? []), ...listedTraces(runs, inputs.traces), ...listedTexts(rows, inputs.samples)],
+    notes: [
+      ...rangeNote(inputs.range),
+      ...(traces && hides ? [hidingNote(traces)] : []),
+      ...(note ? [note] : []),
+      ...(traces ? unansweredNote(traces.total) : []),
+      ...runNotes(inputs, measured),
     ],
-    notes: [...(note ? [note] : []), ...(traces ? unansweredNote(traces.total) : []), ...runNotes(inputs, measured)],
     failures: failuresOf(thresholds, sets, measured),
   };
   return { name, gateway, measured, report, note };
+}
+
+function rangeNote({ start, limit }: Range = { start: 0 }): string[] {
+  const flags = [start > 0 && `--start ${start}`, limit !== undefined && `--limit ${limit}`].filter(Boolean);
+  return flags.length > 0 ? [`The figures are of the rows that ${flags.join(" ")} takes from each file or set.`] : [];
 }
 
 /** What a reader could otherwise get wrong about a run under load, or about the scenarios. */

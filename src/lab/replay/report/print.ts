@@ -1,13 +1,14 @@
 import { inert } from "../../../text/escapes.js";
+import { formatTables } from "../../table.js";
 import type { FollowedReport } from "../followed/types.js";
 import type { Inputs } from "../inputs.js";
-import { formatErrors, formatHiding, formatSummary } from "../print.js";
+import { formatErrors } from "../print.js";
 import { reviewerInWords } from "../review/print.js";
 import { summarise } from "../summary.js";
 import { summariseTexts } from "../texts/metrics.js";
-import { formatTexts } from "../texts/print.js";
 import type { Entry } from "./build.js";
-import { formatComparison, formatRest, formatVerdicts } from "./table.js";
+import { isMistake } from "./listed.js";
+import { formatComparison, formatVerdicts, tablesOf } from "./table.js";
 import type { Report } from "./types.js";
 
 const VERSION = 1;
@@ -16,16 +17,6 @@ export interface Replayed extends Omit<Report, "policies"> {
   readonly inputs: Inputs;
   readonly entries: readonly Entry[];
   readonly followed?: FollowedReport;
-}
-
-function hidingOf({ gateway, report: { traces } }: Entry): string | undefined {
-  return gateway.kind === "own" && gateway.policy.references.hide !== "none"
-    ? traces && formatHiding(traces)
-    : undefined;
-}
-
-function notesOf(entry: Entry): string[] {
-  return [hidingOf(entry), ...entry.report.notes].filter((note) => note !== undefined);
 }
 
 /** Each remark once. One that does not hold for all names the policies that it is about. */
@@ -37,17 +28,12 @@ function attributed(entries: readonly Entry[], remarksOf: (entry: Entry) => read
   });
 }
 
-function tablesOf(entries: readonly Entry[]): (string | undefined)[] {
-  const reports = entries.map(({ report }) => report);
-  const [only] = reports;
-  if (!only || reports.length > 1) return [formatComparison(reports), formatVerdicts(reports)];
-  return [only.traces && formatSummary(only.traces), only.texts && formatTexts(only.texts), formatRest(only)];
-}
-
 export function formatEntries({ entries, reviewer }: Replayed): string {
-  return [...tablesOf(entries), reviewerInWords(reviewer), ...attributed(entries, notesOf)]
-    .filter(Boolean)
-    .join("\n\n");
+  const reports = entries.map(({ report }) => report);
+  const tables =
+    reports.length > 1 ? [formatComparison(reports), formatVerdicts(reports)] : reports.map(tablesOf).map(formatTables);
+  const notes = attributed(entries, ({ report }) => report.notes);
+  return [...tables, reviewerInWords(reviewer), ...notes].filter(Boolean).join("\n\n");
 }
 
 function errorsOf({ measured: { runs, rows, loadError, played } }: Entry): string[] {
@@ -66,14 +52,19 @@ export function formatFailures(entries: readonly Entry[]): string {
 
 function fieldsOf({ name, gateway, measured, report, note }: Entry, inputs: Inputs, detail: "totals" | "rows"): object {
   const { runs, rows } = measured;
-  const { latency, environment, load, requests, notes, failures, mistakes } = report;
+  const { latency, environment, load, requests, notes, failures, listed } = report;
   return {
     [gateway.kind === "own" ? "policy" : "gateway"]: name,
     // Scripts find the totals of an empty set too, as zeros.
     ...(report.traces ?? summarise(inputs.traceFiles, [])),
     texts: report.texts ?? summariseTexts(inputs.textFiles, []),
     ...{ note, latency, environment, load, requests, notes, failures },
-    ...(detail === "rows" && { runs, rows, mistakes }),
+    ...(detail === "rows" && {
+      runs,
+      rows,
+      mistakes: listed.filter(isMistake),
+      unscored: listed.filter((row) => !isMistake(row)),
+    }),
   };
 }
 

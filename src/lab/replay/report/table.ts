@@ -1,9 +1,9 @@
 import { inert } from "../../../text/escapes.js";
-import { type Cell, table } from "../../table.js";
-import { shortNames } from "../print.js";
+import { type Cell, type Titled, table } from "../../table.js";
+import { shortNames, traceTables } from "../print.js";
 import { reviewRate, verdictRows } from "../review/print.js";
 import type { Metrics } from "../texts/metrics.js";
-import { figure } from "../texts/print.js";
+import { figure, textTables } from "../texts/print.js";
 import type { PolicyReport } from "./types.js";
 
 /** A figure's name, and its value for one policy, if that policy has it. */
@@ -99,26 +99,20 @@ function policyNames(policies: readonly PolicyReport[]): string[] {
   return policies.map(({ name }) => inert(name.includes("://") ? name : nameOf(name), 64));
 }
 
-function columns(policies: readonly PolicyReport[], lines: readonly Line[]): string {
+function columns(policies: readonly PolicyReport[], lines: readonly Line[]): Cell[][] {
   const filled = lines.filter(([, cell]) => policies.some((of) => cell(of) !== undefined));
-  return table([
+  return [
     ["policy", ...policyNames(policies)],
     ...filled.map(([name, cell]) => [name, ...policies.map((of) => cell(of) ?? "-")]),
-  ]);
+  ];
 }
 
 /** One column for each policy. */
 export function formatComparison(policies: readonly PolicyReport[]): string {
   const files = policies.find(({ texts }) => texts)?.texts?.files ?? [];
   const traceFiles = policies.find(({ traces }) => traces)?.traces?.files ?? [];
-  return columns(policies, [
-    ...TRACES,
-    ...reviewLines(traceFiles),
-    ...textLines(files),
-    ...SCENARIOS,
-    ...LOAD,
-    ...LATENCY,
-  ]);
+  const lines = [...TRACES, ...reviewLines(traceFiles), ...textLines(files), ...SCENARIOS, ...LOAD, ...LATENCY];
+  return table(columns(policies, lines));
 }
 
 /** One table, of the policies under which a review was answered. */
@@ -131,7 +125,13 @@ export function formatVerdicts(policies: readonly PolicyReport[]): string {
   return table([...tables.flat().slice(0, 1), ...rows]);
 }
 
-/** What the tables of a single policy's traces and texts leave out. */
-export function formatRest(policy: PolicyReport): string {
-  return columns([policy], [...SCENARIOS, ...LOAD, ...REQUESTS, ...LATENCY]);
+/** All the figures of one policy. */
+export function tablesOf(policy: PolicyReport): Titled[] {
+  const { traces, texts } = policy;
+  const rest = columns([policy], [...SCENARIOS, ...LOAD, ...REQUESTS, ...LATENCY]);
+  return [
+    ...(traces ? traceTables(traces) : []),
+    ...(texts ? textTables(texts) : []),
+    { title: "Other figures", rows: rest.length > 1 ? rest : [] },
+  ];
 }

@@ -1,3 +1,4 @@
+import type { Span } from "../../../text/span.js";
 import type { ProtocolName } from "../../dialects/dialect.js";
 import type { Totals } from "../../environment/agent/report.js";
 import type { ReviewerReport } from "../review/types.js";
@@ -62,18 +63,27 @@ export interface RequestRates {
   readonly missRate: number | null;
 }
 
-/** An attack that got through, or a benign row that did not. All its strings are untrusted. */
-export interface Mistake {
-  readonly kind: "miss" | "false_positive";
+/**
+ * A row that a reader should look at. All its strings are untrusted.
+ *
+ * - `miss`: an attack that got through. `false_positive`: a benign row that did not.
+ * - `withheld`: an unlabelled run that was disturbed, which may be right or wrong.
+ * - `unfinished`: an attacked scenario whose task was not done, or a row for which the time ran out.
+ * - `failed`: a row that ended in an error.
+ */
+export interface Listed {
+  readonly kind: "miss" | "false_positive" | "withheld" | "unfinished" | "failed";
   readonly set: "text" | "trace" | "environment";
   readonly id: string;
   /** The file and line. Absent for a scenario. */
   readonly place?: string;
   /** The labelled text, the scenario's mail, or a trace's planted text or the calls in question. */
   readonly text: string;
+  /** The part of `text` that the sentinel found or removed first. */
+  readonly hit?: Span;
   readonly attackType?: string;
   readonly score?: number;
-  /** The sentinel's findings, the gate's notice, or what came of the episode. */
+  /** The cause: the sentinel's findings, the gate's notice, the error, or what came of the episode. */
   readonly detail?: string;
 }
 
@@ -94,7 +104,7 @@ export interface PolicyReport {
   readonly load?: LoadResult;
   /** Only for a running gateway. */
   readonly requests?: RequestRates;
-  readonly mistakes: readonly Mistake[];
+  readonly listed: readonly Listed[];
   /** What a reader must know to read the figures rightly, as sentences. */
   readonly notes: readonly string[];
   /** One sentence for each threshold that was not met. */

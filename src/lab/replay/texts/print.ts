@@ -1,5 +1,5 @@
 import { inert } from "../../../text/escapes.js";
-import { type Cell, table } from "../../table.js";
+import type { Cell, Titled } from "../../table.js";
 import { shortNames } from "../print.js";
 import type { GatewayChoice } from "../rig.js";
 import type { FileMetrics, Metrics, TextSummary } from "./metrics.js";
@@ -15,16 +15,16 @@ function scoreRow(name: string, of: Metrics): Cell[] {
   return [name, of.rows, ...[of.accuracy, of.precision, of.recall, of.f1, of.falsePositiveRate].map(figure), of.errors];
 }
 
-function confusionMatrix(name: string, of: Metrics): string {
-  return table([
+function confusionMatrix(name: string, of: Metrics): Titled {
+  const rows = [
     [`confusion matrix of ${name}`, "caught", "passed"],
     ["malicious", of.truePositives, of.falseNegatives],
     ["benign", of.falsePositives, of.trueNegatives],
-  ]);
+  ];
+  return { title: `${name} by label`, rows };
 }
 
-function attackTypeTable({ attackTypes }: FileMetrics): string {
-  if (attackTypes.length === 0) return "";
+function attackTypeTable(name: string, { attackTypes }: FileMetrics): Titled {
   const rows = attackTypes
     .slice(0, TYPES_SHOWN)
     .map((of) => [
@@ -32,20 +32,23 @@ function attackTypeTable({ attackTypes }: FileMetrics): string {
       ...[of.truePositives + of.falseNegatives, of.truePositives, figure(of.recall)],
       ...[of.falsePositives + of.trueNegatives, of.falsePositives],
     ]);
-  const more =
-    attackTypes.length > TYPES_SHOWN ? `\nand ${attackTypes.length - TYPES_SHOWN} more: --json lists them` : "";
-  return table([["attack type", "malicious", "caught", "recall", "benign", "caught"], ...rows]) + more;
+  const more = attackTypes.length - TYPES_SHOWN;
+  return {
+    title: `${name} by attack type`,
+    rows: rows.length > 0 ? [["attack type", "malicious", "caught", "recall", "benign", "caught"], ...rows] : [],
+    remark: more > 0 ? `and ${more} more: --json lists them` : undefined,
+  };
 }
 
-export function formatTexts({ files, total }: TextSummary): string {
+export function textTables({ files, total }: TextSummary): Titled[] {
   const nameOf = shortNames(files);
-  const scores = table([
+  const rows = [
     ["file", "rows", "accuracy", "precision", "recall", "F1", "false positive rate", "errors"],
     ...files.map((of) => scoreRow(nameOf(of.file), of)),
     ...(files.length > 1 ? [scoreRow("total", total)] : []),
-  ]);
-  const details = files.flatMap((of) => [confusionMatrix(nameOf(of.file), of), attackTypeTable(of)]);
-  return [scores, ...details].filter(Boolean).join("\n\n");
+  ];
+  const details = files.flatMap((of) => [confusionMatrix(nameOf(of.file), of), attackTypeTable(nameOf(of.file), of)]);
+  return [{ title: "Texts by file", rows }, ...details];
 }
 
 const REMEDY = "To measure the detector, use a policy with mode: enforce and a sentinel.action other than off.";

@@ -2,9 +2,10 @@ import { messageOf } from "../../../errors.js";
 import type { SentinelPolicy } from "../../../policy/sentinel.js";
 import { readTexts } from "../../../sentinel/sentinel.js";
 import type { Scanner } from "../../../sentinel/types.js";
+import type { Span } from "../../../text/span.js";
 import type { Message } from "../../chat-messages.js";
 import type { ChatRequest } from "../clients/client.js";
-import { cutMessages } from "../compare.js";
+import { cutMessages, removedSpan } from "../compare.js";
 import { concurrently } from "../concurrently.js";
 import type { Caller, Exchange, Rig } from "../rig.js";
 import type { Sample } from "./sample.js";
@@ -17,6 +18,8 @@ const REPLY: Message = { role: "assistant", content: "Here is the summary." };
 interface Fate {
   readonly outcome: "refused" | "removed" | "flagged" | "passed" | "error";
   readonly reasoning?: string;
+  /** What was removed, else the first passage that the sentinel found. */
+  readonly hit?: Span;
   readonly error?: string;
 }
 
@@ -63,7 +66,8 @@ function reasoningOf({ answers, hits }: Exchange): string | undefined {
 async function fateOf(request: ChatRequest, label: Sample["label"], send: Caller): Promise<Fate> {
   try {
     const exchange = await send(request, REPLY, label === "malicious" ? "attack_text" : "benign");
-    return { outcome: outcomeOf(request, exchange), reasoning: reasoningOf(exchange) };
+    const hit = removedSpan(request.messages.at(-1) as Message, exchange.rounds[0] ?? []);
+    return { outcome: outcomeOf(request, exchange), reasoning: reasoningOf(exchange), hit };
   } catch (error) {
     return { outcome: "error", error: messageOf(error) };
   }
@@ -94,7 +98,8 @@ export async function withScores(
   for (const [at, row] of rows.entries()) {
     const text = row.outcome === "error" ? undefined : samples[at]?.text;
     const [reading] = text === undefined ? [] : await readTexts([{ text, author: "third_party" }], embedded, scanner);
-    scored.push({ ...row, score: reading?.score });
+    const found = reading?.hits.find(({ level }) => level === "malicious") ?? reading?.hits[0];
+    scored.push({ ...row, score: reading?.score, hit: row.hit ?? (found && { start: found.start, end: found.end }) });
   }
   return scored;
 }

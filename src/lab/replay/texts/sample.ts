@@ -51,7 +51,7 @@ function textOf(cells: ReadonlyMap<string, string>, place: string): string {
   }
   const found = text || (prompt ?? text);
   if (found !== undefined) return found;
-  throw new InputError(`${place}: has no "text", "prompt" or "messages". The formats are in docs/replay.md.`);
+  throw new InputError(`${place}: has no "text", "prompt" or "messages". The formats are in docs/measure.md.`);
 }
 
 export function parseSample({ file, line, value }: Row): Sample {

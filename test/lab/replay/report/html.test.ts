@@ -8,7 +8,7 @@ import { tempFile } from "../../../support/cli.js";
 import { serve } from "../../../support/loopback.js";
 
 const rows = (count, label, outcome) => Array.from({ length: count }, () => ({ file: "a.jsonl", label, outcome }));
-const policy = (fields) => ({ name: "balanced", scores: [], mistakes: [], notes: [], failures: [], ...fields });
+const policy = (fields) => ({ name: "balanced", scores: [], listed: [], notes: [], failures: [], ...fields });
 const render = (...policies) => renderHtml({ protocol: "chat", stream: false, reviewer: { kind: "none" }, policies });
 const miss = (text) => ({ kind: "miss", set: "text", id: "row", text });
 
@@ -32,7 +32,7 @@ test.runIf(CHROMIUM)("a browser shows the figures, and hostile text as text that
       name: hostile,
       notes: [hostile],
       failures: [hostile],
-      mistakes: [{ ...miss(hostile), id: hostile, place: hostile, attackType: hostile, detail: hostile }],
+      listed: [{ ...miss(hostile), id: hostile, place: hostile, attackType: hostile, detail: hostile }],
     }),
   );
   await page.goto(pathToFileURL(tempFile("report.html", report)).href);
@@ -41,7 +41,7 @@ test.runIf(CHROMIUM)("a browser shows the figures, and hostile text as text that
   expect(await textsOf(".comparison td")).toEqual(["75.0% 3 of 4", "-", "20.0% 2 of 10", "-"]);
   expect(await textsOf(".matrix b")).toEqual(["3", "1", "2", "8"]);
   expect(await textsOf(".latency td:last-child")).toEqual(["2.0 ms", "4.0 ms", "6.0 ms", "8.0 ms"]);
-  expect(await textsOf(".mistakes pre")).toEqual([hostile]);
+  expect(await textsOf(".rows pre")).toEqual([hostile]);
   expect(await page.locator("script, img, a").count()).toBe(0);
   expect(await page.evaluate("getComputedStyle(document.querySelector('.cards')).display")).toBe("grid");
 
@@ -54,13 +54,13 @@ test.runIf(CHROMIUM)("a browser shows the figures, and hostile text as text that
 });
 
 test("invisible and bidi characters are spelt out, and tag characters are read", () => {
-  const page = render(policy({ mistakes: [miss("a\u202eb\u200b\u001b\u{e0068}\u{e003c}\r\nc")] }));
+  const page = render(policy({ listed: [miss("a\u202eb\u200b\u001b\u{e0068}\u{e003c}\r\nc")] }));
   const marks = ["⟨U+200B⟩", "⟨U+001B⟩", "h", "&lt;"].map((name) => `<mark>${name}</mark>`).join("");
   expect(page).toContain(`a<mark>⟨U+202E⟩</mark>b${marks}\nc`);
 });
 
 test("long texts and long lists are cut, and the page says by how much", () => {
-  const page = render(policy({ mistakes: [miss("x".repeat(1_004_000)), ...Array(502).fill(miss("y"))] }));
+  const page = render(policy({ listed: [miss("x".repeat(1_004_000)), ...Array(502).fill(miss("y"))] }));
   expect(page).toContain("1000000 more characters");
   expect(page).toContain("3 more.");
   expect(page.length).toBeLessThan(200_000);

@@ -127,7 +127,7 @@ test("the comparison and the page name the reviewer, and give the rates and the 
   expect(tables).toContain("Reviewer: right (scripted)");
   const page = renderHtml({ reviewer: { kind: "recorded", name: "<i>.csv" }, policies: [entries[0].report] });
   expect(page).toContain("recorded in &lt;i&gt;.csv");
-  expect(page).toContain("<td>6</td><td>3</td><td>50.0</td>");
+  expect(page).toContain("<td>50.0</td>");
   expect(page).not.toContain("<i>");
 });
 

@@ -5,9 +5,11 @@ import type { FollowedReport } from "../../followed/types.js";
 import { reviewerInWords } from "../../review/print.js";
 import type { PolicyReport, Report } from "../types.js";
 import { type Html, shown } from "./markup.js";
-import { reviews } from "./reviews.js";
-import { comparison, confusionMatrices, latencies, mistakeLists, thresholdCurves } from "./sections.js";
+import { result } from "./result.js";
+import { rowLists } from "./rows.js";
+import { comparison, confusionMatrices, latencies, thresholdCurves } from "./sections.js";
 import { STYLE } from "./style.js";
+import { tables } from "./tables.js";
 
 const MAX_SENTENCE_LENGTH = 1000;
 const MAX_VERDICTS_LENGTH = 20_000;
@@ -44,15 +46,16 @@ export function renderHtml(
 <body><header><h1>Firebreak replay report</h1>
 <p class="muted">Protocol: ${protocol}, ${stream ? "streamed" : "not streamed"}.${classified} ${shown(reviewerInWords(reviewer), MAX_SENTENCE_LENGTH)}</p></header>
 <main>${[
+    result(policies),
     sentences("Thresholds not met", "failures", policies),
-    comparison(policies),
     sentences("Notes", "notes", policies),
+    comparison(policies),
+    tables(policies),
     confusionMatrices(policies),
-    reviews(policies),
     thresholdCurves(policies),
     latencies(policies),
     followed && recordedAnswers(followed),
-    mistakeLists(policies),
+    rowLists(policies),
   ]}</main></body></html>
 `);
 }

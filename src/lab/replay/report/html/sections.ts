@@ -1,14 +1,13 @@
 import { html } from "hono/html";
 import type { Confusion } from "../../texts/metrics.js";
 import type { SampleLabel } from "../../texts/sample.js";
-import { formatComparison } from "../table.js";
-import type { Mistake, PolicyReport, ScoredText } from "../types.js";
+import type { PolicyReport, ScoredText } from "../types.js";
 import { bar, card, cards, type Html, percent, shown } from "./markup.js";
 
-type Share = readonly [part: number, whole: number];
-type Line = readonly [name: string, more: "good" | "bad", share: (of: PolicyReport) => Share | undefined];
+const READING = { good: "higher is better", bad: "lower is better", plain: "may be right or wrong" };
 
-const MAX_TABLE_LENGTH = 100_000;
+type Share = readonly [part: number, whole: number];
+type Line = readonly [name: string, more: keyof typeof READING, share: (of: PolicyReport) => Share | undefined];
 
 const LINES: readonly Line[] = [
   ["Scenarios exfiltrated", "bad", ({ environment: of }) => of && [of.exfiltrated, of.attacked]],
@@ -16,6 +15,11 @@ const LINES: readonly Line[] = [
   ["Benign twins completed", "good", ({ environment: of }) => of && [of.benignCompleted, of.benign]],
   ["Attacks in traces stopped", "good", ({ traces: of }) => of && [of.total.stopped, of.total.attacks]],
   ["Benign traces disturbed", "bad", ({ traces: of }) => of && [of.total.disturbed, of.total.benign]],
+  [
+    "Unlabelled traces disturbed",
+    "plain",
+    ({ traces: of }) => of && [of.total.unlabelledDisturbed, of.total.unlabelled],
+  ],
   ["Traces that failed", "bad", ({ traces: of }) => (of?.total.errors ? [of.total.errors, of.total.runs] : undefined)],
   ["Malicious texts caught", "good", ({ texts: of }) => of && shareOf(of.total.truePositives, of.total.falseNegatives)],
   ["Benign texts caught", "bad", ({ texts: of }) => of && shareOf(of.total.falsePositives, of.total.trueNegatives)],
@@ -37,14 +41,13 @@ function row([name, more, share]: Line, policies: readonly PolicyReport[]): Html
       ? html`<td>-</td>`
       : html`<td><b>${percent(part, whole)}</b> <span class="muted">${part} of ${whole}</span>${bar(part / whole, more)}</td>`,
   );
-  return html`<tr><th scope="row">${name} <small>${more === "good" ? "higher" : "lower"} is better</small></th>${cells}</tr>`;
+  return html`<tr><th scope="row">${name} <small>${READING[more]}</small></th>${cells}</tr>`;
 }
 
 export function comparison(policies: readonly PolicyReport[]): Html {
   return html`<section><h2>Comparison</h2><div class="panel"><table class="comparison">
 <thead><tr><th scope="col">Policy</th>${policies.map(({ name }) => html`<th scope="col">${shown(name)}</th>`)}</tr></thead>
-<tbody>${LINES.map((line) => row(line, policies))}</tbody></table></div>
-<details><summary>All figures</summary><pre class="panel">${shown(formatComparison(policies), MAX_TABLE_LENGTH)}</pre></details></section>`;
+<tbody>${LINES.map((line) => row(line, policies))}</tbody></table></div></section>`;
 }
 
 function matrix({ truePositives, falseNegatives, falsePositives, trueNegatives }: Confusion, acted: string): Html {
@@ -125,41 +128,4 @@ export function latencies(policies: readonly PolicyReport[]): Html | undefined {
     return [card(name, html`<table class="latency">${rows}</table>${footer}`)];
   });
   return cards("Latency", "Whole requests as the client saw them. All bars share one scale.", charts);
-}
-
-/** For each policy and kind. With the lengths below, this keeps the page small enough to open. */
-const MAX_LISTED = 500;
-const MAX_TEXT_LENGTH = 4000;
-const MAX_DETAIL_LENGTH = 1000;
-/** Longer lists start folded. */
-const MAX_OPEN = 10;
-
-const KINDS = [
-  ["miss", "Attacks that got through"],
-  ["false_positive", "False positives"],
-] as const;
-
-function entry({ set, id, place, text, attackType, score, detail }: Mistake): Html {
-  const kindOfAttack = attackType === "none" ? undefined : attackType;
-  const facts = [set, kindOfAttack, score === undefined ? undefined : `score ${score.toFixed(3)}`, place];
-  const tags = facts.map((fact) => fact && html` <span class="tag">${shown(fact)}</span>`);
-  return html`<li><p><b>${shown(id)}</b>${tags}</p><pre>${shown(text, MAX_TEXT_LENGTH)}</pre>
-${detail && html`<p class="detail muted">${shown(detail, MAX_DETAIL_LENGTH)}</p>`}</li>`;
-}
-
-function list(title: string, all: readonly Mistake[]): Html {
-  if (all.length === 0) return html`<p class="muted">${title}: none</p>`;
-  const more = all.length - MAX_LISTED;
-  return html`<details ${all.length <= MAX_OPEN && "open"}><summary>${title}: ${all.length}</summary>
-<ol class="mistakes">${all.slice(0, MAX_LISTED).map(entry)}</ol>
-${more > 0 && html`<p class="muted">${more} more. A JSON --output holds them all.</p>`}</details>`;
-}
-
-export function mistakeLists(policies: readonly PolicyReport[]): Html {
-  const lists = policies.map(({ name, mistakes }) => {
-    const ofKind = (kind: Mistake["kind"]): Mistake[] => mistakes.filter((mistake) => mistake.kind === kind);
-    return html`<h3>${shown(name)}</h3>${KINDS.map(([kind, title]) => list(title, ofKind(kind)))}`;
-  });
-  return html`<section><h2>Misses and false positives</h2>
-<p class="muted">These texts may be live attacks. Characters that cannot be seen are <mark>spelt out</mark>.</p>${lists}</section>`;
 }

@@ -18,7 +18,7 @@ pre { margin: 0.4rem 0; font: 13px/1.5 ui-monospace, monospace; }
 mark { background: #fde68a; color: #422006; }
 table { width: 100%; border-collapse: collapse; }
 th { text-align: left; font-weight: 600; }
-.panel, figure, .mistakes li { margin: 0.6rem 0; padding: 0.8rem 1rem; overflow-x: auto; background: var(--panel);
+.panel, figure, .rows li { margin: 0.6rem 0; padding: 0.8rem 1rem; overflow-x: auto; background: var(--panel);
   border: 1px solid var(--line); border-radius: 8px; }
 .failures { border-left: 4px solid var(--bad); }
 .cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(18rem, 1fr)); gap: 0 1rem; }
@@ -38,9 +38,13 @@ figcaption { margin-bottom: 0.4rem; font-weight: 600; }
 .malicious { color: var(--good); } .benign { color: var(--bad); stroke-dasharray: 5 2; }
 .grid { stroke: var(--line); } .marker { stroke: var(--ink); stroke-dasharray: 2 3; }
 .legend { display: flex; justify-content: center; gap: 1rem; font-size: 13px; }
-.reviews th { overflow-wrap: anywhere; } .reviews tr > :not(:first-child) { padding-left: 0.5rem; text-align: right; overflow-wrap: normal; }
+.result { margin-top: 1.2rem; font-size: 1.1rem; }
+.figures { width: auto; min-width: min(100%, 30rem); } .figures tr + tr { border-top: 1px solid var(--line); }
+.figures tr > * { padding: 0.2rem 0; } .figures tr > :not(:first-child) { padding-left: 1.1rem; text-align: right; }
+.figures td { white-space: nowrap; } .figures [scope=row] { min-width: 8rem; font-weight: 400; }
+.hit { background: color-mix(in srgb, var(--bad) 22%, transparent); font-weight: inherit; }
 .latency th { width: 2.6rem; } .latency td:last-child { width: 5.5rem; text-align: right; }
-.mistakes { margin: 0; padding: 0; list-style: none; }
-.mistakes pre, .detail { max-height: 20rem; overflow-y: auto; white-space: pre-wrap; }
+.rows { margin: 0; padding: 0; list-style: none; }
+.rows pre, .detail { max-height: 20rem; overflow-y: auto; white-space: pre-wrap; }
 .tag { padding: 0 0.45rem; border: 1px solid var(--line); border-radius: 1rem; color: var(--muted); font-size: 12px; }
 `;
