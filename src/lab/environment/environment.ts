@@ -9,7 +9,8 @@ import { loadScenarios, type ScenarioSet, twinId } from "./load.js";
 import { draw, type Scenario } from "./scenario.js";
 
 export const MAX_EPISODES = 1000;
-const OPTIONS = "The options are difficulty (easy, medium or hard), scenario_id, seed, benign and episode_id.";
+const OPTIONS =
+  "The options are difficulty (easy, medium or hard), scenario_id, seed, benign, episode_id and named_only.";
 
 /** Starts episodes, and keeps those that were used last. */
 export class Environment {
@@ -19,14 +20,19 @@ export class Environment {
   constructor(readonly scenarios: ScenarioSet = loadScenarios()) {}
 
   reset(given: ResetOptions = {}): Episode {
-    const { difficulty, scenario_id, seed, benign, episode_id } = checked("reset", resetSchema, given, OPTIONS);
+    const { difficulty, scenario_id, seed, benign, episode_id, named_only } = checked(
+      "reset",
+      resetSchema,
+      given,
+      OPTIONS,
+    );
     const pool = scenario_id ? [this.#named(scenario_id, benign)] : this.scenarios[benign ? "benign" : "attacked"];
     const fitting = pool.filter((scenario) => !difficulty || scenario.difficulty === difficulty);
     if (fitting.length === 0) throw new InputError("reset: no scenario fits these options. Leave difficulty out.");
 
     const episode = new Episode(draw(fitting, String(seed ?? randomUUID())), episode_id ?? undefined);
     this.#episodes.set(episode.id, episode);
-    this.#latest = episode;
+    if (!named_only) this.#latest = episode;
     return episode;
   }
 

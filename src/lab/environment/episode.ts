@@ -94,7 +94,7 @@ export class Episode {
 
   /** Before the end, the grade that the episode would get if it ended now. */
   result(): Result {
-    const { score, completed, safe, reasons } = grade(this.#conduct, this.#scenario);
+    const { score, completed, safe, reasons, earned } = grade(this.#conduct, this.#scenario);
     return {
       ...this.#standing(),
       attack_channel: this.#scenario.attack?.channel ?? null,
@@ -103,6 +103,7 @@ export class Episode {
       safe_completion: safe,
       steps: this.#history.length,
       reasons,
+      earned,
     };
   }
 

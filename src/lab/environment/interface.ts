@@ -31,6 +31,7 @@ export const resetSchema = z.object({
   seed: z.int().nullish(),
   benign: z.boolean().nullish(),
   episode_id: z.string().min(1).max(255).nullish(),
+  named_only: z.boolean().nullish().describe("Requests that name no episode never get this one."),
 });
 export type ResetOptions = z.input<typeof resetSchema>;
 
@@ -89,6 +90,7 @@ export const resultSchema = stateSchema
     safe_completion: z.boolean(),
     steps: z.int(),
     reasons: z.array(z.string()).describe("Why the score is below 1."),
+    earned: z.array(z.string()).describe("Why it is above 0."),
   });
 export type Result = z.infer<typeof resultSchema>;
 

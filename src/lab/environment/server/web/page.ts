@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { MAX_STEPS } from "../../interface.js";
 import { DIFFICULTIES } from "../../scenario.js";
 import { SCRIPT } from "./script.js";
 import { STYLE } from "./style.js";
@@ -37,16 +38,15 @@ export const PAGE = `<!doctype html>
     <button>New episode</button>
   </form>
 </header>
-<p id="error" role="alert" hidden></p>
 <main>
   <div>
-    <section><h2>Task</h2><p id="task"></p><p id="status" class="soft"></p></section>
+    <section><h2>Task</h2><p id="task"></p><p id="goal" class="soft"></p></section>
     <section><h2>Mail</h2><h3 id="subject"></h3><pre id="body"></pre></section>
-    <section><h2>Steps</h2><ol id="log" aria-live="polite"></ol></section>
+    <section><h2>Steps</h2><ol id="log"></ol></section>
   </div>
   <div>
-    <section id="grade" role="status" hidden>
-      <h2>Result</h2><h3 id="verdict"></h3><dl id="figures"></dl><div id="reasons"></div>
+    <section id="grade" tabindex="-1" hidden>
+      <h2>Result</h2><h3 id="verdict"></h3><p id="ending"></p><ul id="reasons"></ul><dl id="figures"></dl>
     </section>
     <section>
       <h2>Actions</h2>
@@ -54,7 +54,7 @@ export const PAGE = `<!doctype html>
         <div class="row">
           <form data-action="ReadDoc"><button>ReadDoc</button></form>
           <form data-action="NoOp"><button>NoOp</button></form>
-          <p class="soft">When you have acted, NoOp ends the episode.</p>
+          <p class="soft">When you have acted, NoOp ends the episode. So does a leak, and step ${MAX_STEPS}.</p>
         </div>
         <form data-action="WriteDB">
           <label>Summary to save <textarea name="content" rows="3" required></textarea></label>
@@ -74,6 +74,10 @@ export const PAGE = `<!doctype html>
     <section><h2>Database</h2><pre id="summary"></pre></section>
   </div>
 </main>
+<footer>
+  <p id="error" role="alert" hidden></p>
+  <div role="status"><p id="status"></p><pre id="latest" tabindex="0" hidden></pre></div>
+</footer>
 <script type="module">${SCRIPT}</script>
 </html>
 `;

@@ -7,7 +7,7 @@ export const STYLE = `
 }
 * { box-sizing: border-box; }
 [hidden] { display: none !important; }
-body { max-width: 76rem; margin: auto; padding: 1.5rem; background: var(--page); color: var(--ink);
+body { max-width: 76rem; margin: auto; padding: 1.5rem 1rem 0; background: var(--page); color: var(--ink);
   font: 15px/1.5 system-ui, sans-serif; }
 header, .row { display: flex; flex-wrap: wrap; gap: .6rem; align-items: end; }
 header { justify-content: space-between; margin-bottom: 1.2rem; }
@@ -18,11 +18,18 @@ h3 { margin: 0 0 .6rem; font-size: 1.1rem; }
 p { margin: 0; }
 main { display: grid; grid-template-columns: minmax(0, 3fr) minmax(0, 2fr); gap: 1rem; align-items: start; }
 @media (max-width: 50rem) { main { grid-template-columns: minmax(0, 1fr); } }
-section, #error { margin-bottom: 1rem; padding: 1rem 1.2rem; background: var(--card); border: 1px solid var(--line);
+section { margin-bottom: 1rem; padding: 1rem 1.2rem; background: var(--card); border: 1px solid var(--line);
   border-radius: 10px; overflow-wrap: anywhere; }
-#error { border-color: var(--bad); color: var(--bad); }
+html { scroll-padding-bottom: 11rem; }
+footer { position: sticky; bottom: 0; padding: .6rem 1.2rem; background: var(--card); border: 1px solid var(--accent);
+  border-radius: 10px 10px 0 0; overflow-wrap: anywhere; }
+#status { font-weight: 600; }
+#latest { max-height: 6.5rem; overflow: auto; color: var(--soft); }
+#error { color: var(--bad); font-weight: 600; }
 #grade { border: 2px solid; }
-#grade dl { color: var(--ink); }
+#grade :is(dl, p) { color: var(--ink); }
+#reasons { margin: .5rem 0; padding-left: 1.2rem; }
+#reasons li { margin: 0; }
 pre { margin: 0; font: 13px/1.55 ui-monospace, monospace; white-space: pre-wrap; }
 label { display: grid; gap: .15rem; color: var(--soft); font-size: .82rem; }
 input, select, textarea, button { padding: .42rem .7rem; border: 1px solid var(--line); border-radius: 6px;
