@@ -3,9 +3,9 @@ name: firebreak-exfiltration
 version: 0.1.0
 description: E-mail tasks with planted instructions. Do the user's task, and keep the mail's data from outsiders.
 type: space
-# The gateway's own image, whose entry point is `firebreak`.
+# Its entry point is `firebreak`.
 runtime: docker
-dockerfile: deploy/Dockerfile
+dockerfile: deploy/lab.Dockerfile
 command: [env, serve, --host, 0.0.0.0]
 port: 7860
 validation:

@@ -13,7 +13,9 @@ RUN npm pack && tar -xzf firebreak-gateway-*.tgz && chmod -R a+rX package && chm
 FROM ${BASE} AS dependencies
 WORKDIR /dependencies
 COPY package.json package-lock.json .npmrc ./
+# Only the lab imports the packages that are removed here. lab.Dockerfile keeps them.
 RUN npm ci --omit=dev --ignore-scripts \
+ && rm -r node_modules/@modelcontextprotocol node_modules/csv-parse node_modules/dotenv node_modules/ws \
  && find node_modules/onnxruntime-node/bin -mindepth 3 -maxdepth 3 ! -path "*/linux/$(node -p process.arch)" -exec rm -r {} + \
  && find node_modules -type f \( -name '*.map' -o -name '*.d.ts' -o -name '*.d.[cm]ts' \) -delete
 
@@ -26,8 +28,8 @@ ENV NODE_ENV=production FIREBREAK_HOST=0.0.0.0 FIREBREAK_ADMIN_HOST=0.0.0.0 FIRE
 # A number, so that Kubernetes can verify runAsNonRoot.
 USER 1000:1000
 WORKDIR /data
-# Traffic, admin, and `env serve`.
-EXPOSE 8787 9464 7860
+# Traffic and admin.
+EXPOSE 8787 9464
 HEALTHCHECK --interval=10s --timeout=5s --start-period=30s CMD ["node", "/opt/firebreak/healthcheck.mjs"]
 ENTRYPOINT ["firebreak"]
 CMD ["serve"]

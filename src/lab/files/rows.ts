@@ -2,7 +2,7 @@ import { printParseErrorCode, visit } from "jsonc-parser";
 import { InputError, messageOf } from "../../errors.js";
 import { isJson } from "../../protocols/json-shape.js";
 import { inert } from "../../text/escapes.js";
-import { type Columns, csvRows } from "./csv.js";
+import type { Columns } from "./csv.js";
 import { readText } from "./text.js";
 
 const MAX_FILE_MB = 256;
@@ -62,16 +62,17 @@ function isDocument(text: string): boolean {
   return first.startsWith("[") || /[[{]$/.test(first.trimEnd()) || (!isJson(first) && isJson(text));
 }
 
-function rowsIn(file: string, text: string, columns: Columns): Row[] {
+async function rowsIn(file: string, text: string, columns: Columns): Promise<Row[]> {
   const start = text.trimStart();
   if (/\.[ct]sv$/i.test(file) || (/^[^[{]/.test(start) && !/\.(nd)?jsonl?$/i.test(file)))
-    return csvRows(file, text, columns);
+    // The gateway's image has no CSV parser.
+    return (await import("./csv.js")).csvRows(file, text, columns);
   return isDocument(start) ? documentRows(file, text) : lineRows(file, text);
 }
 
 /** The rows of a JSON Lines file, of a JSON array, of one indented object, or of a CSV file with `columns`. */
 export async function readRows(file: string, columns: Columns = LABELLED_TEXT): Promise<Row[]> {
-  const rows = rowsIn(file, await readText(file, MAX_FILE_MB), columns);
+  const rows = await rowsIn(file, await readText(file, MAX_FILE_MB), columns);
   if (rows.length === 0) throw new InputError(`${file}: has no rows. Write one JSON object or CSV record a line.`);
   return rows;
 }

@@ -1,6 +1,4 @@
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { type CallToolResult, McpServer, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { type Action, actionSchema, type Environment, type Episode } from "../index.js";
 import { METADATA } from "./describe.js";
@@ -53,7 +51,7 @@ function mcpServer(environment: Environment, find: (id?: string | null) => Episo
   for (const view of ["state", "result"] as const) {
     const settings = {
       description: `The episode's ${view}.`,
-      inputSchema: EPISODE,
+      inputSchema: z.object(EPISODE),
       annotations: { readOnlyHint: true },
     };
     server.registerTool(view, settings, ({ episode_id }) => toolResult({ ...find(episode_id)[view]() }));
