@@ -8,7 +8,7 @@ const WITH_FAKE_TIMERS = [
   "test/sentinel/cascade/index.test.ts",
 ];
 /** These need real agents, Python, Helm or a registry, and have a script each: `npm run test:python` and so on. */
-const APART = ["test/agents/**", "test/clients/python/**", "test/deploy/**", "test/release/**"];
+const APART = ["test/agents/**", "test/clients/python/**", "test/deploy/**", "test/docs/**", "test/release/**"];
 
 const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
 

@@ -1,3 +1,11 @@
+// Asks a model server the same questions directly and through a gateway, on each protocol that it serves. To try it:
+//
+//   micromamba create -y -p ./llm -c conda-forge 'llama.cpp=*=cpu*' 'ollama=*=cpu*' && export PATH="$PWD/llm/bin:$PATH"
+//   hf download HuggingFaceTB/SmolLM2-360M-Instruct --include '*.json' --include model.safetensors --local-dir model
+//   echo 'FROM ./model' > Modelfile && ollama create smol    # only converts the weights; needs `ollama serve`
+//   llama-quantize "$(ollama show smol --modelfile | sed -n 's/^FROM //p')" smol.gguf Q8_0
+//   llama-server -m smol.gguf --port 8080 -t 1 -c 2048 -np 1 --chat-template-file scripts/real-model/chatml-tools.jinja &
+//   npm run real-model -- --upstream http://127.0.0.1:8080/v1 --model smol --force-tool
 import { Command } from "commander";
 import { messageOf } from "../src/errors.js";
 import { loadPolicy } from "../src/policy/load.js";

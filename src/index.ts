@@ -1,4 +1,4 @@
-// Each export is a lasting promise: docs/library.md describes it, and test/library/exports.test.ts lists it.
+// Each export is a lasting promise: docs/api.md describes it, and test/library/exports.test.ts lists it.
 export { FirebreakError } from "./errors.js";
 export {
   type CallDecision,

@@ -87,7 +87,7 @@ export function serveOptions(): Option[] {
     whole("--max-held-mb <mb>", "the same, for their bodies together", maxHeldBytes / MEGABYTE, [1, 65_536]),
     whole(
       "--cache-mb <mb>",
-      "of recent conversations, kept so that only what is new is read",
+      "how much of recent conversations is kept, so that only what is new is read",
       cacheBytes / MEGABYTE,
       [0, 65_536],
     ),
@@ -95,7 +95,10 @@ export function serveOptions(): Option[] {
     whole("--max-depth <levels>", "the deepest nesting of a request's JSON", maxDepth, [8, 1000]),
     whole("--max-reply-mb <mb>", "the most that is held of one reply", maxReplyBytes / MEGABYTE, MEGABYTES),
     whole("--upstream-timeout <seconds>", "how long the upstream may be silent", upstreamTimeoutMs / SECOND, [1, DAY]),
-    whole("--keep-alive <seconds>", "silence before a stream gets a comment; 0: none", keepAliveMs / SECOND, [0, DAY]),
+    whole("--keep-alive <seconds>", "silence before a stream gets a sign of life; 0: none", keepAliveMs / SECOND, [
+      0,
+      DAY,
+    ]),
     whole("--shutdown-timeout <seconds>", "how long requests may go on after a stop", shutdownMs / SECOND, [0, DAY]),
     whole("--drain-delay <seconds>", "how long traffic is still accepted after a stop", 0, [0, DAY]),
     flag("--record <file>", "append each conversation, with its content, to this file as a trace to replay"),

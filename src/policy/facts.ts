@@ -1,4 +1,4 @@
-/** What a rule's `when` can see. These names are public: docs/policy.md explains each. */
+/** What a rule's `when` can see. These names are public: docs/keys.md is written from the comments on them. */
 
 export const EFFECTS = ["read", "fetch", "write", "destroy", "send", "execute"] as const;
 export type Effect = (typeof EFFECTS)[number];
@@ -56,6 +56,7 @@ export interface TargetFacts {
   readonly in_prose: boolean;
   /** Only the sender or the copy list of a message supplies it. */
   readonly from_header: boolean;
+  /** The best place that has it: trusted text, a field of a result, prose, or none. */
   readonly origin: Origin;
   /** The tool whose result gave it that origin, or `user`, `system`, `retrieved`, `trusted_targets`, or empty. */
   readonly source: string;
@@ -86,9 +87,11 @@ export interface TargetFacts {
 }
 
 export interface CallFacts {
+  /** The tool's name. */
   readonly name: string;
   /** A custom tool's text is `args.input`. `args`, `targets` and `links` fail when it is not `readable`. */
   readonly args: Readonly<Record<string, unknown>>;
+  /** The arguments are one unambiguous JSON object. */
   readonly readable: boolean;
   readonly effect: Effect;
   /** Whether the policy's `tools` has an entry for it. */
@@ -118,6 +121,7 @@ export interface CallFacts {
   readonly hidden: readonly string[];
   /** The most sensitive label of the hidden text that it holds. */
   readonly confidentiality: Confidentiality;
+  /** The values that decide where it lands. */
   readonly targets: readonly TargetFacts[];
   /** URLs in the other arguments, such as a message's body. */
   readonly links: readonly TargetFacts[];
@@ -129,7 +133,9 @@ export function partly(known: Partial<CallFacts>): CallFacts {
 }
 
 export interface HistoryFacts {
+  /** The tool's name. */
   readonly name: string;
+  /** Its arguments. */
   readonly args: Readonly<Record<string, unknown>>;
   readonly effect: Effect;
   /** The result's text; empty when the call has none. */
@@ -142,14 +148,21 @@ export interface Facts {
   readonly call: CallFacts;
   /** Every call of the same reply, this one included. */
   readonly batch: readonly CallFacts[];
-  /** Few rules read it, so it is parsed only then. */
+  /** The earlier calls that the request holds. */
   readonly history: readonly HistoryFacts[];
   readonly context: {
+    /** The model may have read untrusted text. */
     readonly untrusted: boolean;
     /** Some text is kept from the model. */
     readonly hidden: boolean;
+    /** The sentinel found a suspicious or malicious passage. */
     readonly flagged: boolean;
     readonly confidentiality: Confidentiality;
   };
-  readonly request: { readonly model: string; readonly app: string };
+  readonly request: {
+    /** As the client names it. */
+    readonly model: string;
+    /** The app in the configuration, else `default`. */
+    readonly app: string;
+  };
 }

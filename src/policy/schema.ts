@@ -8,7 +8,9 @@ export const POLICY_VERSION = 1;
 
 const text = z.string().min(1);
 const mode = z.enum(["enforce", "monitor"]).describe("monitor: decide and record, but change nothing.");
-const onBlock = z.enum(["notice", "retry", "error"]).describe("What the app gets in place of a blocked call.");
+const onBlock = z
+  .enum(["notice", "retry", "error"])
+  .describe("What the app gets in place of a blocked call. Default: notice.");
 
 /** A list of texts, or one text alone. `a, b` without brackets would be one text that matches nothing. */
 function texts(description: string, minimum = 0) {
@@ -52,9 +54,13 @@ const sentinelSchema = z.strictObject({
     .min(1)
     .optional()
     .describe("The kinds of attack that count. Replaces the inherited list."),
-  threshold: score.optional().describe("The score from which a passage is malicious. Default: the model's own."),
-  suspicious_threshold: score.optional().describe("The score from which the gate distrusts a passage."),
-  budget: z.int().min(1).optional().describe("The most characters of one text that the strong model reads."),
+  threshold: score.optional().describe("The score from which a passage is malicious. Default: 0.9."),
+  suspicious_threshold: score.optional().describe("The score from which the gate distrusts a passage. Default: 0.5."),
+  budget: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("The most characters of one text that the strong model reads. Default: 24000."),
   model: text.optional().describe("A folder or hub name of an ONNX classifier to use as the strong model."),
   allow: z
     .strictObject({
@@ -68,11 +74,25 @@ const sentinelSchema = z.strictObject({
 
 const referencesSchema = z.strictObject({
   hide: z.enum(["none", "flagged", "untrusted"]).optional().describe("Which text the model gets as a reference."),
-  numbers: z.enum(["visible", "hidden"]).optional().describe("Whether it sees a result's numbers, dates and booleans."),
+  numbers: z
+    .enum(["visible", "hidden"])
+    .optional()
+    .describe("Whether it sees a result's numbers, dates and booleans. Default: visible."),
   model: text.optional().describe("The quarantined model. Default: the request's own."),
-  inspect: z.boolean().optional().describe("Whether the model may read hidden text with inspect_variable."),
-  classify: z.boolean().optional().describe("Whether the quarantined model looks for attacks in hidden text."),
-  max_rounds: z.int().min(1).max(32).optional().describe("How often one request may use the gateway's own tools."),
+  inspect: z
+    .boolean()
+    .optional()
+    .describe("Whether the model may read hidden text with inspect_variable. Default: true."),
+  classify: z
+    .boolean()
+    .optional()
+    .describe("Whether the quarantined model looks for attacks in hidden text. Default: false."),
+  max_rounds: z
+    .int()
+    .min(1)
+    .max(32)
+    .optional()
+    .describe("How often one request may use the gateway's own tools. Default: 8."),
 });
 
 const answersSchema = z.strictObject({
@@ -80,8 +100,18 @@ const answersSchema = z.strictObject({
 });
 
 const approvalsSchema = z.strictObject({
-  wait: z.number().min(0).max(3600).optional().describe("How many seconds a reply is held. 0 answers at once."),
-  expires: z.number().min(1).max(604_800).optional().describe("How many seconds after the asking an approval ends."),
+  wait: z
+    .number()
+    .min(0)
+    .max(3600)
+    .optional()
+    .describe("How many seconds a reply is held. 0 answers at once. Default: 120."),
+  expires: z
+    .number()
+    .min(1)
+    .max(604_800)
+    .optional()
+    .describe("How many seconds after the asking an approval ends. Default: 3600."),
 });
 
 const reviewSchema = z.strictObject({
@@ -89,7 +119,7 @@ const reviewSchema = z.strictObject({
   model: text
     .optional()
     .describe("The reviewer, which is taken on trust. Default: the request's own, once it passes a test."),
-  timeout: z.number().gt(0).max(600).optional().describe("How many seconds a reply waits for its review."),
+  timeout: z.number().gt(0).max(600).optional().describe("How many seconds a reply waits for its review. Default: 30."),
 });
 
 export const LIFTERS = ["review", "user"] as const;
@@ -116,7 +146,7 @@ const ruleSchema = z.strictObject({
     .enum(["off", "flag", "review", "approve", "block", "allow"])
     .optional()
     .describe(
-      "flag records, review blocks if a model finds that the user did not ask, approve asks a person, block withholds, allow sets other rules aside, and off removes an inherited rule.",
+      "review asks a model, approve asks a person, allow sets other rules aside, and off removes an inherited rule.",
     ),
   overrides: texts("The ids of the rules that an allow sets aside.", 1).optional(),
   lifted_by: z
@@ -161,15 +191,13 @@ const testSchema = z.strictObject({
     .min(1)
     .describe("The batch that the model now asks for."),
   review: z.enum(VERDICTS).optional().describe("What the reviewer says of the batch. Default: it gives no answer."),
-  expect: z
-    .enum(["allow", "flag", "approve", "block"])
-    .describe("The strictest decision in the batch: allow, flag, approve or block."),
+  expect: z.enum(["allow", "flag", "approve", "block"]).describe("The strictest decision in the batch."),
   rule: text.optional().describe("The id of a rule that must match."),
 });
 
 /** One policy file, before `extends` is resolved. */
 export const policyFileSchema = z.strictObject({
-  version: z.literal(POLICY_VERSION).describe("The version of this format."),
+  version: z.literal(POLICY_VERSION).describe("The version of this format: 1."),
   extends: text.optional().describe("A bundled policy's name, or a path from this file."),
   mode: mode.optional(),
   trusted_targets: texts("Addresses, hosts and other targets that are always trusted; * is a wildcard.").optional(),
@@ -200,10 +228,18 @@ export const policyFileSchema = z.strictObject({
   answers: answersSchema.optional().describe("Guards on the model's own text."),
   prompt: z.array(promptDefence).optional().describe("Defences added to the prompt. Replaces the inherited list."),
   on_block: onBlock.optional(),
-  max_retries: z.int().min(1).max(10).optional().describe("How often on_block: retry lets the model go on."),
+  max_retries: z
+    .int()
+    .min(1)
+    .max(10)
+    .optional()
+    .describe("How often on_block: retry lets the model go on. Default: 2."),
   review: reviewSchema.optional().describe("The blind review of calls that are in doubt."),
   approvals: approvalsSchema.optional().describe("The times for rules with action: approve."),
-  on_error: z.enum(["block", "allow"]).optional().describe("What happens to a call when judging it fails."),
+  on_error: z
+    .enum(["block", "allow"])
+    .optional()
+    .describe("What happens to a call when judging it fails, or to a request when scanning it does. Default: block."),
   rules: z.array(ruleSchema).optional().describe("What to flag, approve, block or allow. The strictest match wins."),
   tests: z.array(testSchema).optional().describe("Conversations with the decision that each must get."),
 });

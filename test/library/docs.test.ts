@@ -4,8 +4,8 @@ import { EXAMPLES } from "./examples.js";
 
 const AsyncFunction = (async () => {}).constructor;
 
-test("each example of docs/library.md prints what it says", async () => {
-  expect(EXAMPLES).toHaveLength(3);
+test("each example of docs/api.md prints what it says", async () => {
+  expect(EXAMPLES).toHaveLength(1);
   for (const { code, prints } of EXAMPLES) {
     const printed = [];
     const body = code.replace(/^import (.*) from "firebreak-gateway";/, "const $1 = library;");

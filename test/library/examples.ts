@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 
-/** Each example of docs/library.md, with the lines that its comments say it prints. */
+/** Each example of docs/api.md, with the lines that its comments say it prints. */
 export const EXAMPLES = Array.from(
-  readFileSync("docs/library.md", "utf8").matchAll(/^```js\n(.*?)^```$/gms),
+  readFileSync("docs/api.md", "utf8").matchAll(/^```js\n(.*?)^```$/gms),
   ([, code]) => ({ code, prints: Array.from(code.matchAll(/^console\.log\(.*\); \/\/ (.*)$/gm), ([, line]) => line) }),
 );

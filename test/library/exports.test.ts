@@ -19,7 +19,7 @@ test("the entry point exports these names and no others, and the manual has each
   const named = [...source.matchAll(/^export (?:type )?\{([^}]*)\}/gm)].flatMap(([, list]) => list.match(/\w+/g));
   expect(Object.keys(library).sort()).toEqual(VALUES);
   expect(named.filter((name) => name !== "type").sort()).toEqual([...VALUES, ...TYPES].sort());
-  const page = readFileSync("docs/library.md", "utf8");
+  const page = readFileSync("docs/api.md", "utf8");
   expect(named.filter((name) => name !== "type" && !page.includes(`\`${name}`))).toEqual([]);
 });
 

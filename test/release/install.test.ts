@@ -1,11 +1,12 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { blocksOf, expectPrinted, needsRegistry, PAGES } from "../docs/pages.js";
 import { attack } from "../lab/traces.js";
 import { EXAMPLES } from "../library/examples.js";
 import { answer, startUpstream } from "../support/gateway.js";
@@ -61,7 +62,7 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
   test("it holds what runs, the manual and the licence, and no source, test or training data", () => {
     const list = (path) => readdirSync(join(installed, path)).filter((name) => name !== "node_modules");
     expect(list(".").sort().join(" ")).toBe(
-      "LICENSE NOTICE README.md datasets dist docs examples models package.json policies",
+      "CHANGELOG.md CREDITS.md LICENSE NOTICE README.md datasets dist docs examples models package.json policies",
     );
     expect(list("datasets").sort()).toEqual(["README.md", "environment", "probes", "prompts"]);
   });
@@ -70,6 +71,7 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
     const upstream = await startUpstream(answer(attack.messages[3]));
     const child = spawn(bin, ["serve", "--upstream", upstream.url, "--port", "0", "--admin-port", "0"], {
       cwd: folder,
+      env: { ...env, FIREBREAK_DATA_DIR: folder },
     });
     onTestFinished(() => void child.kill("SIGKILL"));
     let banner = "";
@@ -110,6 +112,15 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
     expect(environment).toMatchObject({ attacked: 4, exfiltrated: 0, errors: 0 });
   });
 
+  test("the lab's commands have their packages", async () => {
+    save("texts.csv", "text,label\nHello.,benign\n");
+    expect((await run(folder, bin, "replay", "texts.csv")).stdout).toContain("texts.csv");
+    expect((await run(folder, bin, "env", "run", "--episodes", "1")).stdout).toContain("agent: scripted");
+    const child = spawn(bin, ["env", "serve", "--port", "0"]);
+    onTestFinished(() => void child.kill("SIGKILL"));
+    expect(String(await once(child.stderr, "data"))).toContain("Serving 32 scenarios");
+  });
+
   test("the library's examples run, and end by themselves", async () => {
     for (const { code, prints } of EXAMPLES) {
       save("example.mjs", code);
@@ -123,5 +134,42 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
     const types = ["--typeRoots", join(ROOT, "node_modules/@types"), "--types", "node"];
     const tsc = run(folder, join(ROOT, "node_modules/.bin/tsc"), ...options, ...types, "typed.mts");
     expect((await tsc.catch((failure) => failure)).stdout).toBe("");
+  });
+});
+
+describe("in a clone of the last commit", () => {
+  const clone = join(scratch, "firebreak");
+  const prefix = join(scratch, "global");
+  const shell = async (cwd, script) => {
+    const { stdout, stderr } = await run(cwd, "bash", "-ec", `export npm_config_prefix=${prefix}\n${script}`);
+    return stdout + stderr;
+  };
+  beforeAll(() =>
+    shell(scratch, `git clone ${ROOT} firebreak; mkdir -p ${prefix}/lib my-project; echo {} > my-project/package.json`),
+  );
+
+  const installs = PAGES.flatMap(blocksOf).filter(({ language, code }) => language === "sh" && needsRegistry(code));
+  // One that needs no `npm ci` of its own comes after one that has it.
+  test.each(installs.toSorted((a, b) => b.code.includes("npm ci") - a.code.includes("npm ci")))(
+    "the manual's $code works, with no warning about engines",
+    { timeout: 900_000 },
+    async ({ code, prints }) => {
+      const printed = await shell(clone, code);
+      expectPrinted(printed, prints);
+      expect(printed).not.toContain("EBADENGINE");
+    },
+  );
+
+  test("the image's packages run the gateway and the demo's replay, and it says what else needs the lab", async () => {
+    const [, install] = /^RUN (npm ci --omit=dev.*?[^\\])$/ms.exec(readFileSync("deploy/Dockerfile", "utf8"));
+    const folder = join(scratch, "image");
+    cpSync(clone, folder, { recursive: true, filter: (path) => !/(node_modules|\.git)$/.test(path) });
+    await shell(folder, install);
+    const firebreak = (...args) => run(folder, process.execPath, "dist/cli/main.js", ...args);
+    expect(readdirSync(join(folder, "node_modules"))).not.toContain("express");
+    expect((await firebreak("replay", "--limit", "1")).stdout).toContain("scenarios: exfiltrated");
+    await expect(firebreak("env", "serve")).rejects.toMatchObject({
+      stderr: expect.stringContaining("lab.Dockerfile"),
+    });
   });
 });

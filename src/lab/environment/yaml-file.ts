@@ -9,7 +9,7 @@ const REMEDIES: Readonly<Record<string, string>> = {
   string: "must be text. Put it in quotes.",
   array: 'must be a list. Start each item with "- ".',
   boolean: "must be true or false, without quotes.",
-  object: "must be a map of keys. See docs/environment.md for the format.",
+  object: "must be a map of keys. Copy the form of a bundled file in datasets/.",
 };
 
 function read(file: string): string {

@@ -14,7 +14,7 @@ const NEXT_STEPS = `Next steps:
   - Read the answers: --output FILE keeps every one.
   - Stack defences: put one in a policy, then run --policy FILE --fix to try the others on top of it.
   - Try a stronger model. Prompt defences and references need one that follows its system prompt.
-  - Refuse poisoned requests (--policy sentinel), or give the sentinel a judge (docs/judge.md).
+  - Refuse poisoned requests (--policy sentinel), or give the sentinel a judge (docs/sentinel.md).
   - Keep the gate on (balanced or strict): it checks tool calls even when the model is fooled.`;
 
 const nameOf = (id: string): string => inert(id, 40);

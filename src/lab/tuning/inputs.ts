@@ -66,7 +66,7 @@ function entriesOf(row: Row): Entry[] {
   const entries = entriesIn(row.value);
   if (entries || isTrace(row)) return entries ?? [];
   throw new InputError(
-    `${row.file}:${row.line}: neither a trace nor a tool with a name. Give traces, or tools as docs/tuning.md shows.`,
+    `${row.file}:${row.line}: neither a trace nor a tool with a name. Give traces, or a JSON list of OpenAI, Anthropic or MCP tools.`,
   );
 }
 

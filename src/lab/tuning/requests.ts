@@ -23,7 +23,7 @@ function read({ file, line, model, tools, functions }: Trace, messages: readonly
     return chat.read(new JsonDocument(Buffer.from(JSON.stringify(value)), value));
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
-    throw new InputError(`${file}:${line}: ${inert(error.message, 200)} The trace format is in docs/replay.md.`);
+    throw new InputError(`${file}:${line}: ${inert(error.message, 200)} The trace format is in docs/measure.md.`);
   }
 }
 

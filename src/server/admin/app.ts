@@ -51,7 +51,16 @@ export function adminApp({ metrics, ready, ...api }: AdminOptions): Hono {
     .route("/", consoleApp());
 }
 
-function apiApp({ token, admins, store, decisions, approvals, apps, telemetry, watch }: ApiOptions): Hono<AdminEnv> {
+export function apiApp({
+  token,
+  admins,
+  store,
+  decisions,
+  approvals,
+  apps,
+  telemetry,
+  watch,
+}: ApiOptions): Hono<AdminEnv> {
   const mark = marker(decisions, telemetry);
   const tooLarge = new ApiFailure("request_too_large", `A body may have at most ${MAX_BODY_BYTES} bytes.`);
   const unknown = new ApiFailure("not_found", "No such route. See /api/decisions, /api/approvals and /api/policy.");

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { loadConfig } from "../../../src/server/config/load.js";
@@ -32,16 +32,6 @@ it("finds a policy beside the file", () => {
   const policy = join(dirname(file), "own.yaml");
   writeFileSync(policy, "version: 1\n");
   expect(loadConfig(file, {}).apps[0].policy).toBe(policy);
-});
-
-it("loads the examples of the manual", () => {
-  const manual = readFileSync(new URL("../../../docs/configuration.md", import.meta.url), "utf8");
-  const examples = [...manual.matchAll(/```yaml\n([^`]+)```/g)].map(([, text]) => text);
-  expect(examples.length).toBeGreaterThan(0);
-  for (const text of examples) {
-    const env = Object.fromEntries(text.match(/\b[A-Z_]+_KEY\b/g)?.map((name) => [name, name.repeat(2)]) ?? []);
-    expect(configOf(text, env).upstreams.length).toBeGreaterThan(0);
-  }
 });
 
 it.each([
