@@ -14,8 +14,14 @@ export function literal(text: string): string {
   });
 }
 
+/** Its columns are padded as Biome pads them, or the lint and the test of the pages could not both pass. */
 export function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  const cleaned = [header, ...rows].map((cells) =>
+    cells.map((cell) => cell.replaceAll("|", "\\|").replace(/\s+/g, " ").trim()),
+  );
+  const widths = header.map((_, at) => Math.max(3, ...cleaned.map((cells) => cells[at]?.length ?? 0)));
   const line = (cells: readonly string[]): string =>
-    `| ${cells.map((cell) => cell.replaceAll("|", "\\|").replace(/\s+/g, " ").trim()).join(" | ")} |`;
-  return [line(header), `|${"---|".repeat(header.length)}`, ...rows.map(line)].join("\n");
+    `| ${widths.map((width, at) => (cells[at] ?? "").padEnd(width)).join(" | ")} |`;
+  const [head, ...body] = cleaned.map(line);
+  return [head, line(widths.map((width) => "-".repeat(width))), ...body].join("\n");
 }
