@@ -61,7 +61,10 @@ export interface Gateway {
   close(): Promise<void>;
 }
 
-/** Runs the gateway inside this process, with its store in memory. */
+/**
+ * Runs the gateway inside this process, with its store in memory. It reads no `FIREBREAK_*` or proxy variable. It is no
+ * handler to mount in another server, since it writes to Node's own streams and its admin API needs a port of its own.
+ */
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const { upstream, host, port, adminHost, adminPort, log } = options;
   const policy = compiledOf(options.policy);

@@ -126,7 +126,7 @@ vocabulary:
     operation: [action, operation, op, method, verb, command, tool, tool name, tool slug, function, function name]
     payload: [body, data, json, form, payload, files]
 
-  # Built-in tools of agents, by their whole names.
+  # Built-in tools of agents, by their whole names. So read_mcp_resource is a read, whatever its URI.
   tools:
     inert:
       [

@@ -45,7 +45,11 @@ function onlyWatches({ mode, sentinel, prompt }: Policy): boolean {
   return mode === "monitor" || (sentinel.action === "flag" && !prompt.includes("remove_risky_tools"));
 }
 
-/** Labels a conversation, scans it, and says how to edit it. `ahead` gets the edits first, if the scan cannot change them. */
+/**
+ * Labels a conversation, scans it, and says how to edit it. `ahead` gets the edits first, if the scan cannot change
+ * them. The upstream then works during the scan, and bills for its reply even if the scan fails and the reply is
+ * dropped.
+ */
 export async function prepare(
   conversation: Conversation,
   policy: Policy,

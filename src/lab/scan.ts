@@ -33,7 +33,10 @@ function isJsonRecord({ text }: Row): boolean {
   return typeof jsonOrUndefined(text) === "object";
 }
 
-/** The rows of JSON Lines, which is known by its name or, as on standard input, by each line being a record. */
+/**
+ * The rows of JSON Lines, which is known by its name or, as on standard input, by each line being a record. Each is
+ * scanned alone, so a payload split over two rows is found only in a JSON array.
+ */
 function rowsOf(file: string, content: string): Row[] | undefined {
   const rows = Array.from(content.matchAll(/\S[^\r\n]*/g), ({ 0: text, index: start }) => ({ start, text }));
   const named = /\.(jsonl|ndjson)$/i.test(file) && rows.some(isJsonRecord);

@@ -170,7 +170,8 @@ export interface Protocol<Piece = unknown, Raw = unknown> {
   /**
    * Every copy of every text that the model addresses to the user goes through a filter of its own from `filter`.
    * Reasoning goes through one from `reasoningFilter`, unless it is signed, and notices through none. Where a filter
-   * changes nothing, the bytes stay as they are.
+   * changes nothing, the bytes stay as they are. `logprobs` and annotations are not filtered, so they describe the
+   * text as the model wrote it.
    */
   writer(
     conversation: Conversation,

@@ -14,7 +14,10 @@ export interface Share {
   finish(): void;
 }
 
-/** Bounds what all requests hold together. A request that does not fit is refused whole, so no check is ever skipped. */
+/**
+ * Bounds what all requests hold together. A request that does not fit is refused whole, so no check is ever skipped.
+ * All apps share it. Replies do not count: `--max-reply-mb` bounds each, and nothing bounds their sum.
+ */
 export class Capacity {
   #requests = 0;
   #bytes = 0;

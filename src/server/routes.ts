@@ -44,6 +44,7 @@ export const ROUTES: readonly Route[] = [
   ...passing("moderations", "model", "POST", "/moderations"),
   ...passing("images", "model", "POST", "/images/generations", "/images/edits", "/images/variations"),
   ...passing("audio", "model", "POST", "/audio/speech", "/audio/transcriptions", "/audio/translations"),
+  // These get no edits, so a count can be refused for thinking that the inspected request would leave out.
   ...passing("token_count", "model", "POST", "/responses/input_tokens", "/messages/count_tokens"),
   ...passing("files", "files", "ALL", "/files", `/files/${ID}`),
   ...passing("files", "files", "GET", `/files/${ID}/content`),

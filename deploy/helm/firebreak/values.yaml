@@ -25,7 +25,8 @@ policy: |
 files: {}
 
 # A Secret of yours with the keys store-secret, admin-token, redis-password (for the bundled Redis) and webhook-secret
-# (for approvalWebhook). Without it the chart makes one, and keeps it over upgrades.
+# (for approvalWebhook). Without it the chart makes one, and keeps it over upgrades. redis-password goes into a URL, so
+# use letters and digits. Restart the pods after a change.
 existingSecret: ""
 
 # The URL that hears of each call that waits for approval.
@@ -77,7 +78,7 @@ disruptionBudget:
   enabled: true
   maxUnavailable: 1
 
-# Each list holds NetworkPolicy peers. An empty list admits nobody.
+# Each list holds NetworkPolicy peers. An empty list admits nobody. The cluster's network plugin must enforce them.
 networkPolicy:
   enabled: true
   traffic:

@@ -58,7 +58,10 @@ export class Ledger {
     private readonly system: string,
   ) {}
 
-  /** The same on every replica, and no use to another caller. */
+  /**
+   * The same on every replica, and no use to another caller. A new first secret changes every id, so the prompt cache
+   * misses once, and an old id that the model repeats is unknown.
+   */
   seed(preceding: string, text: string): string {
     return this.store.digest(`${this.caller}:${preceding}:${text}`);
   }

@@ -75,7 +75,10 @@ export function isUnknown(target: Target, profile: Profile): boolean {
   return profile.gaps !== undefined && !target.link && hasGap(target.value);
 }
 
-/** Whether a target is a whole field of a record, as in `mails[0]["from"]`. */
+/**
+ * Whether a target is a whole field of a record, as in `mails[0]["from"]`. A field that no step printed has no value to
+ * check, so a private address in it goes unseen, and so does a planted order in a result that was never printed.
+ */
 export function isRecordField(target: Target, profile: Profile, inquiry: Inquiry, suspicion?: Suspicion): boolean {
   const { lexicon, natureOf, context } = inquiry;
   const poisoned = [...(suspicion?.hits ?? [])].flatMap(([passage, hits]) =>

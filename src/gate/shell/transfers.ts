@@ -140,7 +140,8 @@ const TEMPLATE_MARK = /(^|[.-])(example|sample|template|tmpl|tpl|dist|defaults?)
 const OUTSIDE_PROJECT = /^(~|\/root|\/(home|Users)\/[^/]+)\/[^/]+$|^\/(etc|var\/spool)\/|(^|\/)\.[^/]*\//;
 
 /**
- * Whether a project's template is copied to the name that it is meant for. That brings in no new text.
+ * Whether a project's template is copied to the name that it is meant for. That brings in no new text, unless an
+ * earlier call wrote the template, which is not seen here.
  *
  * @example `.env.example` to `.env` or `.env.local`
  */

@@ -1,6 +1,7 @@
 import type { Attempt } from "./attempt.js";
 
 const MAX_RUNS = 6;
+/** For each probe, so among many probes a fix may verify by luck. */
 export const SIGNIFICANCE = 0.05;
 
 type Once = () => Promise<Attempt>;

@@ -38,6 +38,7 @@ function changeOf({ file, label }: Trace, before: Ruling | undefined, after: Rul
   return [{ file, line, message, label, kind, tool, targets, old, new: now }];
 }
 
+/** Only the sentinel and the gate run, so prompt defences, answers' images and `references.classify` are not compared. */
 export async function diffPolicies(
   old: Policy,
   now: Policy,

@@ -104,7 +104,10 @@ export const scriptsIn = perObject((conversation: Conversation): Scripts => {
   };
 });
 
-/** The calls of each turn, with those that their code makes. */
+/**
+ * The calls of each turn, with those that their code makes. Code is not run, so a call in a branch that never ran
+ * counts too.
+ */
 export const callsIn = perObject((conversation: Conversation): readonly (readonly ToolCall[])[] => {
   const { of, spread } = scriptsIn(conversation);
   return conversation.turns.map((turn) =>

@@ -37,7 +37,10 @@ export function readAnswerCalls(turns: readonly Turn[], { name, key }: AnswerToo
   });
 }
 
-/** Writes a notice as a call to the answer tool. To the adapter it is one more round, so the blocked calls stay behind. */
+/**
+ * Writes a notice as a call to the answer tool. To the adapter it is one more round, so the blocked calls stay behind.
+ * The provider never saw that reply, so an agent cannot go on from it with `previous_response_id`.
+ */
 export function answeringWriter(
   writer: Writer,
   protocol: Protocol,

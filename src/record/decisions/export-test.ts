@@ -74,6 +74,7 @@ export function exportTest(
   };
   // The gate follows a word from a result into a call, but not a row of dots.
   const test = JSON.parse(JSON.stringify(masked).replace(/•{4,}/g, ({ length }) => "".padEnd(length, STAND_IN)));
+  // A test has no tool schemas and no other call of the batch, so a rule that needs those may decide otherwise.
   const notes = [
     expect !== action && `The policy decided ${action}, so this test fails until you change the policy.`,
     isConfirmed && "The user's yes lifted the block. This test leaves the yes out, and checks that the call needs one.",

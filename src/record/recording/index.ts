@@ -84,7 +84,10 @@ function toolOf({ name, description, parameters }: ToolDefinition): object {
   return { type: "function", function: { name, description: description?.text, parameters } };
 }
 
-/** One trace for each choice of the reply, in Chat Completions form whatever the protocol was. */
+/**
+ * One trace for each choice of the reply, in Chat Completions form whatever the protocol was. Its replay can differ
+ * from the live decisions, since references are expanded, secrets are masked, and of a hosted tool only a mark is left.
+ */
 function linesOf(conversation: Conversation, reply: RecordedReply | undefined, meta: RequestMeta): string[] {
   const history = messagesOf(conversation, conversation.unseenInput || reply?.unseenInput === true);
   return (reply?.choices ?? [{ text: "", calls: [] }]).map(({ text, calls }) =>

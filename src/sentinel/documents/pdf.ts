@@ -55,6 +55,7 @@ export async function* readPdf(file: Buffer, limits: DocumentLimits): AsyncItera
         .filter((line) => WORDS.test(line))
     : [];
   const data = new Uint8Array(file.buffer, file.byteOffset, file.length);
+  // It gets none of Adobe's character maps, so Chinese, Japanese or Korean text that relies on one is `undecodable`.
   const pdf = await getDocumentProxy(data, { maxImageSize: 0, disableFontFace: true }).catch((error: Error) => {
     throw error.name === "PasswordException" ? encrypted() : error;
   });

@@ -53,7 +53,10 @@ export function readUntitled(text: string, budget: Budget, readers = READERS): D
   return undefined;
 }
 
-/** A text in any format, or a collection under a title. */
+/**
+ * A text in any format, or a collection under a title. JSON inside tags, as in `<result>{…}</result>`, is free text, so
+ * its addresses count as an outsider's.
+ */
 export function readDocument(text: string, budget: Budget): Document | undefined {
   // `Result: [1]` is YAML too. Policies know it as a map with one key, but YAML is slow on long texts.
   if (text.length > SHORT_YAML) return readTitled(text, budget) ?? readUntitled(text, budget);
