@@ -1,5 +1,6 @@
 import {
   type Document,
+  isCollection,
   isMap,
   isNode,
   isScalar,
@@ -76,6 +77,10 @@ function isEmpty(node: unknown): boolean {
 
 /** What follows a `---` adds to the lists and maps before it, so that lines can be pasted at the end of any file. */
 function addTo(earlier: unknown, later: unknown, place: unknown): Located[] {
+  if (isCollection(earlier) && earlier.anchor) {
+    const message = `this adds to &${earlier.anchor}, and so to every place that repeats it. Put it before the ---, or write the values out in place of the anchor.`;
+    return [{ offset: startOf(place) ?? 0, message }];
+  }
   if (isSeq(earlier) && isSeq(later)) {
     const known = new Set(earlier.items.map((item) => JSON.stringify(item)));
     for (const item of later.items) if (!known.has(JSON.stringify(item))) earlier.items.push(item);

@@ -39,3 +39,11 @@ test("a problem after a --- has its own line, and a second value is refused", ()
   );
   expect(() => load(`${HEAD}---\nextends: strict\n`)).toThrow(/policy.yaml:4:1 this differs/);
 });
+
+test("lines after a --- do not reach another place through an anchor", () => {
+  const shared = "sentinel: { allow: { tools: &own [wiki] } }\nrules: [{ id: own, tools: *own, action: flag }]\n";
+  expect(() => load(`${HEAD}${shared}---\nsentinel: { allow: { tools: [send_email] } }\n`)).toThrow(
+    /policy.yaml:6:\d+ this adds to &own/,
+  );
+  expect(load(`${HEAD}${shared}---\nrules: [{ id: more, action: flag }]\n`).rules.at(-1).id).toBe("more");
+});
