@@ -46,6 +46,14 @@ test("loses nothing when the operator brings a secret, and with one from the sta
   expect(readdirSync(join(other, "store"))).not.toContain("secret");
 });
 
+test("does not open as if it were empty when its secret is missing", async () => {
+  const dataDir = tempDir();
+  await using({ dataDir, secret: SECRET }, (store) => store.set("key", 1, HOUR));
+  const error = await openStore({ dataDir }).catch((thrown) => thrown);
+  expect([error.message, error instanceof NoDisk]).toEqual([expect.stringContaining("Set FIREBREAK_SECRET"), false]);
+  expect(await using({ dataDir, secret: SECRET }, (store) => store.get("key"))).toBe(1);
+});
+
 test("gives a transient record only to the run that wrote it", async () => {
   const dataDir = tempDir();
   const read = async (store) => [await store.get("turn"), await store.entry("list", "e")];
