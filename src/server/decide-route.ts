@@ -25,10 +25,16 @@ export async function decideReply(exchange: HttpExchange, services: Services): P
 
   const { context, alerts, decided } = await judge({
     ...{ adapter, request, reply, policy, app, limits },
-    inspect(labelled) {
+    async inspect(labelled) {
       trace.gate.labelled(labelled);
       const store = contentStore(services.store, exchange);
-      return inspect(labelled, { scanner, store, scanRequest: (scan) => trace.sentinel.record("api", policy, scan) });
+      const inspection = await inspect(labelled, {
+        scanner,
+        store,
+        scanRequest: (scan) => trace.sentinel.record("api", policy, scan),
+      });
+      decisions.recordHits(originOf(exchange, policy, labelled), inspection.screened);
+      return inspection;
     },
   }).catch(asClientsFault);
   const batches = decided.map((calls, choice) => ({
