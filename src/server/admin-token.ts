@@ -2,6 +2,8 @@ import { randomBytes } from "node:crypto";
 import { InputError } from "../errors.js";
 
 const MIN_LENGTH = 8;
+/** What marks and approvals call its holder. */
+export const OWN_NAME = "admin";
 
 export function newAdminToken(): string {
   return randomBytes(24).toString("hex");

@@ -2,6 +2,7 @@ import { hash, timingSafeEqual } from "node:crypto";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context, MiddlewareHandler } from "hono";
 import { inert } from "../../text/escapes.js";
+import { OWN_NAME } from "../admin-token.js";
 import type { Admins, ProxySettings } from "../config/admins.js";
 import { ApiFailure } from "./api/input.js";
 import { type Operator, ROLES, type Role } from "./api/types.js";
@@ -18,7 +19,7 @@ function isSame(given: string, secret: string): boolean {
  * can reach the port. `token` is the gateway's own, which may do everything.
  */
 export function identify(token: string, admins: Admins | undefined): MiddlewareHandler<AdminEnv> {
-  const tokens = [{ name: "admin", role: "approve", token } as const, ...(admins?.tokens ?? [])];
+  const tokens = [{ name: OWN_NAME, role: "approve", token } as const, ...(admins?.tokens ?? [])];
   return async (c, next) => {
     c.header("cache-control", "no-store");
     c.header("x-content-type-options", "nosniff");
@@ -48,20 +49,28 @@ export function needs(role: Role): MiddlewareHandler<AdminEnv> {
 }
 
 function vouchedFor(c: Context<AdminEnv>, proxy: ProxySettings): Operator | undefined {
-  const name = c.req.header(proxy.header)?.trim();
+  const name = textOf(c, proxy.header).trim();
   if (!name || !proxy.isAt(c.env.incoming.socket.remoteAddress ?? "")) return undefined;
   if (proxy.secret && !secretsIn(c).some((each) => isSame(each, proxy.secret ?? ""))) return undefined;
   // The proxy knows its user by a cookie, which a browser sends for any site's form too. No form can send this type.
   if (c.req.method !== "GET" && !/^application\/json\b/i.test(c.req.header("content-type") ?? ""))
     throw new ApiFailure("forbidden", "Through the proxy, send content-type: application/json.");
-  const groups = (proxy.groupsHeader && c.req.header(proxy.groupsHeader)?.split(",")) || [];
-  const role = proxy.roleOf(
-    name,
-    groups.map((group) => group.trim()),
-  );
+  const groups = (proxy.groupsHeader && textOf(c, proxy.groupsHeader).split(",")) || [];
+  // Names match in any letter case, and in lower case a sign such as the Kelvin's would pass for a letter.
+  const role =
+    name === name.normalize() &&
+    proxy.roleOf(
+      name,
+      groups.map((group) => group.trim()),
+    );
   const shown = inert(name, 100);
   if (role) return { name: shown, role, via: "proxy" };
   throw new ApiFailure("forbidden", `${shown} has no role here. Ask for one in the file that --admins names.`);
+}
+
+/** Proxies send UTF-8, which Node reads as Latin-1. */
+function textOf(c: Context<AdminEnv>, header: string): string {
+  return Buffer.from(c.req.header(header) ?? "", "latin1").toString();
 }
 
 /** oauth2-proxy sends it as the password of Basic authentication. */

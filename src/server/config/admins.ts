@@ -2,6 +2,7 @@ import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { wildcard } from "../../text/wildcard.js";
 import { ROLES, type Role } from "../admin/api/types.js";
+import { adminTokenOf, OWN_NAME } from "../admin-token.js";
 import { readFileOf } from "./read.js";
 import { Resolver } from "./resolve.js";
 import { list, text, variable } from "./schema.js";
@@ -33,7 +34,10 @@ const people = list(text(/./, 'must be a name, a pattern such as "*@corp.example
 
 const tokenSchema = z.strictObject(
   {
-    name: text(/^[^\p{C}]{1,100}$/u, "must be a name of up to 100 characters."),
+    name: text(/^[^\p{C}]{1,100}$/u, "must be a name of up to 100 characters.").refine(
+      (name) => name.toLowerCase() !== OWN_NAME,
+      "is the name of the gateway's own token, so the log could not tell them apart. Choose another.",
+    ),
     role: z.preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(ROLES)),
     token_env: variable,
   },
@@ -72,6 +76,11 @@ export function loadAdmins(file: string, env: NodeJS.ProcessEnv): Admins {
     token: resolver.clientKey(token_env, ["tokens", at, "token_env"]),
   }));
   const proxy = data.proxy && proxyOf(data.proxy, resolver);
+  const own = adminTokenOf(env);
+  const message = "holds the gateway's own token, which may do everything. Make a new one with: openssl rand -hex 24";
+  for (const [at, { token }] of tokens.entries())
+    if (token === own) resolver.problems.push({ path: ["tokens", at, "token_env"], message });
+  if (own && proxy?.secret === own) resolver.problems.push({ path: ["proxy", "secret_env"], message });
   check(resolver.problems);
   return { tokens, proxy };
 }

@@ -77,6 +77,28 @@ test("a proxy's header stands in for a token, but only from the proxy and never 
   expect(answered.json.decidedBy).toBe("ann@corp.example");
 });
 
+test("a proxy's user and group may have any letters, and a look-alike sign is another name", async () => {
+  const { as } = await start({ ...PROXY, review: ["Niccolò", "kim"], approve: "group:sécurité" });
+  const utf8 = (text) => Buffer.from(text).toString("latin1");
+  const operator = async (name, groups = "") => {
+    const headers = { "x-forwarded-email": utf8(name), "x-forwarded-groups": utf8(groups) };
+    return (await as(null)("/status", undefined, { ...headers, "x-firebreak-proxy-secret": ENV.PROXY })).json.operator;
+  };
+  expect([await operator("niccolò"), await operator("李", "a,sécurité"), await operator("\u212aim")]).toEqual([
+    { name: "niccolò", role: "review", via: "proxy" },
+    { name: "李", role: "approve", via: "proxy" },
+    undefined,
+  ]);
+});
+
+test("no entry may share the gateway's own token or its name", () => {
+  const file = (entries) => tempFile("admins.yaml", JSON.stringify({ version: 1, ...entries }));
+  const loading = (entries, own) => () => loadAdmins(file(entries), { ...ENV, FIREBREAK_ADMIN_TOKEN: `${own}\n` });
+  expect(loading({ tokens: TOKENS }, ENV.VIEW)).toThrow(/tokens\[0\].token_env: holds the gateway's own token/);
+  expect(loading({ proxy: PROXY }, ENV.PROXY)).toThrow(/proxy.secret_env: holds the gateway's own token/);
+  expect(() => load({ tokens: [{ ...TOKENS[0], name: "Admin" }] })).toThrow("name: is the name of the gateway's own");
+});
+
 test.each([
   [{ proxy: { ...PROXY, secret_env: undefined } }, "an agent's tools too"],
   [{ proxy: { ...PROXY, groups_header: undefined } }, "Add groups_header"],
