@@ -105,8 +105,9 @@ export function marker({ archive }: DecisionLog, telemetry: Pick<Telemetry, "fee
   return async (found, label, author) => {
     const { id, app, action, enforced, rule, traffic } = found.decision;
     checkFits(label, found.decision);
-    const feedback =
-      found.feedback?.label === label ? found.feedback : { label, ...author, time: new Date().toISOString() };
+    // A look at this very decision counts for more than its group's mark, even if it agrees.
+    const stands = found.feedback?.label === label && (author.group || !found.feedback.group);
+    const feedback = stands && found.feedback ? found.feedback : { label, ...author, time: new Date().toISOString() };
     const previous = (await archive.mark(found, feedback)) ?? null;
     telemetry.feedback({ app, action, enforced, rule, traffic, label, previous, by: author.by });
     return { id, feedback, previous };
