@@ -128,16 +128,24 @@ export function createArchive(store: Store, { keepMs, excerptKeepMs }: DecisionS
     return values.map(current<T>).find(Boolean);
   }
 
+  /** A call may have been marked while it was held. That copy does not learn how it ended, but its first shelf does. */
+  async function latest(listed: StoredDecision): Promise<StoredDecision> {
+    if (!listed.heldUntil) return listed;
+    const decision = (await find<StoredDecision>("decisions", listed.id, listed.time)) ?? listed;
+    const { heldUntil = Number.POSITIVE_INFINITY } = decision;
+    return heldUntil < Date.now() ? { ...decision, fate: "abandoned" } : decision;
+  }
+
   /** With what people have said of it since. */
   async function foundOf(decision: StoredDecision): Promise<Found> {
-    const { id, action, heldUntil = Number.POSITIVE_INFINITY } = decision;
+    const { id, action } = decision;
     const [feedback = null, answer] = await Promise.all([
       store.get(`feedback ${id}`) as Promise<Feedback | undefined>,
       action === "approve" ? store.get(`answer ${id}`) : undefined,
     ]);
     const { version: _, ...said } = current<Answer & { version: number }>(answer) ?? {};
     return {
-      decision: heldUntil < Date.now() ? { ...decision, fate: "abandoned" } : decision,
+      decision,
       feedback,
       answer: "by" in said ? (said as Answer) : undefined,
     };
@@ -154,6 +162,7 @@ export function createArchive(store: Store, { keepMs, excerptKeepMs }: DecisionS
     });
     const recent = decisions.filter(({ decision }) => Date.parse(decision.time) >= (search.since ?? 0));
     const isLast = listed.length < size || recent.length < decisions.length;
+    for (const each of recent) if (each.decision.heldUntil) each.decision = await latest(each.decision);
     return { decisions: recent, next: isLast ? undefined : listed.at(-1)?.position };
   }
 
@@ -197,7 +206,12 @@ export function createArchive(store: Store, { keepMs, excerptKeepMs }: DecisionS
     noteAnswer: (id, answer) => store.set(`answer ${id}`, { version: FORMAT_VERSION, ...answer }, keepMs),
     async get(id, time) {
       const decision = await find<StoredDecision>("decisions", id, time);
-      return decision && { ...(await foundOf(decision)), excerpt: await find<Excerpt>("excerpts", id, decision.time) };
+      return (
+        decision && {
+          ...(await foundOf(await latest(decision))),
+          excerpt: await find<Excerpt>("excerpts", id, decision.time),
+        }
+      );
     },
     async mark(entry, feedback) {
       await write("reviewed", [entry]);
