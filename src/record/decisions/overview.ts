@@ -17,6 +17,12 @@ export interface Period {
 const none = (): Record<keyof Counts, number> =>
   Object.fromEntries(["calls", ...OUTCOMES].map((name) => [name, 0])) as Record<keyof Counts, number>;
 
+/** In any letter case, like the filters of the decisions to which the figures link. */
+export function within({ app, traffic }: Omit<Period, "hours">): (each: { app: string; traffic: string }) => boolean {
+  const is = (own: string, wanted = own): boolean => own.toLowerCase() === wanted.toLowerCase();
+  return (each) => is(each.app, app) && is(each.traffic, traffic);
+}
+
 function ranked(counts: ReadonlyMap<string, number>): Ranked[] {
   const all = Array.from(counts, ([name, count]) => ({ name, count }));
   return all.sort((a, b) => b.count - a.count || a.name.localeCompare(b.name)).slice(0, MAX_RANKED);
@@ -30,8 +36,7 @@ export async function overviewOf({ hours, app, traffic }: Period, tally: Tally, 
   const bars = Array.from({ length: Math.floor((now - since) / stepMs) + 1 }, none);
   const totals = none();
   const [rules, tools, apps] = [new Map<string, number>(), new Map<string, number>(), new Map<string, number>()];
-  const counts = (each: { app: string; traffic: string }): boolean =>
-    (app ?? each.app) === each.app && (traffic ?? each.traffic) === each.traffic;
+  const counts = within({ app, traffic });
 
   for await (const { time, rows } of tally.since(since)) {
     // Another replica's clock may be ahead.

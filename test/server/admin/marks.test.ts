@@ -25,3 +25,11 @@ test("a call that was marked while it was held shows what became of it, under an
   await expect.poll(() => fates(""), WAIT).toEqual(["delivered"]);
   expect([await fates("label=any"), await fates("label=any&fate=held")]).toEqual([["delivered"], []]);
 });
+
+test("the overview and the groups take an app's name in any letter case, as the decisions do", async () => {
+  const { decide, api } = await reviewing();
+  await decide();
+  const get = async (path) => (await api(`${path}?app=Default&traffic=LIVE`)).json;
+  const [{ decisions }, { totals }, { groups }] = await Promise.all(["/decisions", "/overview", "/groups"].map(get));
+  expect([decisions.length, totals.blocked, groups.length]).toEqual([1, 1, 1]);
+});

@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { z } from "zod";
 import { groupOf, groupsIn } from "../../../record/decisions/groups.js";
 import type { DecisionLog } from "../../../record/decisions/log.js";
-import { overviewOf } from "../../../record/decisions/overview.js";
+import { overviewOf, within } from "../../../record/decisions/overview.js";
 import type { StoredDecision } from "../../../record/decisions/types.js";
 import { type AdminEnv, needs } from "../access.js";
 import type { Marker } from "./decisions.js";
@@ -16,10 +16,6 @@ const whose = { app: text.optional(), traffic: text.optional() };
 const periodSchema = z.strictObject({ ...whose, hours: z.coerce.number().int().min(1).max(MAX_HOURS).default(24) });
 const groupsSchema = z.strictObject({ ...whose, since: moment.optional() });
 const markSchema = groupsSchema.extend({ label: z.enum(["false_positive", "real_attack"]), until: moment.optional() });
-
-function within({ app, traffic }: z.infer<typeof groupsSchema>): (decision: StoredDecision) => boolean {
-  return (each) => (app ?? each.app) === each.app && (traffic ?? each.traffic) === each.traffic;
-}
 
 export function overviewRoutes(log: DecisionLog, mark: Marker): Hono<AdminEnv> {
   const { archive, tally } = log;
