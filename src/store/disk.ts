@@ -17,7 +17,7 @@ const KINDS = { history: "history", approval: "approvals" } as const;
 export function diskStore(folder: string, keyrings: Keyrings, settings: StoreSettings): Store {
   const table = new DiskTable(folder, settings);
   const writer = new Writer(table, folder, settings);
-  const { tags, digest, sealForDisk: seal } = keyrings.lasting;
+  const { tags, digest, sealForDisk: seal, sealUnderKey } = keyrings.lasting;
   const { sealForDisk: sealTransient } = keyrings.transient;
 
   const open = (key: string, row: Sealed | undefined): unknown => {
@@ -39,14 +39,18 @@ export function diskStore(folder: string, keyrings: Keyrings, settings: StoreSet
     for (const name of tags(key)) table.remove(name);
   }
 
+  function sealed(expires: number, key: string, value: unknown, { transient, keyedByContent }: WriteOptions): Sealed {
+    if (!transient) return [expires, seal(key, value), undefined];
+    return keyedByContent
+      ? [expires, sealUnderKey(key, value), undefined]
+      : [expires, undefined, sealTransient(key, value)];
+  }
+
   /** The two ways to write a value: to the disk, and to memory. */
   function ways(key: string, value: unknown, ttlMs: number, options: WriteOptions = {}): [() => void, () => void] {
     const kind: Kind = options.rank ? KINDS[options.rank] : "records";
     const expires = Date.now() + wholeMs(ttlMs);
-    const row: Row = [
-      kind,
-      options.transient ? [expires, undefined, sealTransient(key, value)] : [expires, seal(key, value), undefined],
-    ];
+    const row: Row = [kind, sealed(expires, key, value, options)];
     const [name = "", ...older] = tags(key);
     const toDisk = (): void => {
       for (const each of older) table.remove(each);

@@ -6,6 +6,7 @@ const MIN_SECRET_LENGTH = 32;
 const CIPHER = "aes-256-gcm";
 const VERSION = 1;
 const DISK_VERSION = 2;
+const KEYED_VERSION = 3;
 // A record is: version (1 byte), salt (16), authentication tag (16), ciphertext. On disk a count (4) follows the tag.
 const SALT_END = 17;
 const TAG_END = 33;
@@ -26,6 +27,8 @@ export interface Keyring {
   seal(key: string, value: unknown): Buffer;
   /** Deriving a key costs more than the rest of a write, so here many records share one. */
   sealForDisk(key: string, value: unknown): Buffer;
+  /** Under its key too, which is never written down. So the secret alone does not open it. */
+  sealUnderKey(key: string, value: unknown): Buffer;
   /** Nothing for a record that was altered, moved, sealed under another secret or written in an unknown format. */
   open(key: string, record: Buffer): unknown;
 }
@@ -93,6 +96,10 @@ export function createKeyring(list: string): Keyring {
     return material;
   }
 
+  function keyedMaterial(secret: number, key: string, record: Buffer): Buffer {
+    return materialOf(`${secrets[secret]},${key}`, record.subarray(1, SALT_END), KEYED_VERSION);
+  }
+
   return {
     tags: (key) => tagKeys.map((by) => hash("sha256", by + key, "base64url").slice(0, TAG_LENGTH)),
     digest: (text) => createHmac("sha256", digestKey).update(text).digest("hex"),
@@ -111,10 +118,17 @@ export function createKeyring(list: string): Keyring {
       count.writeUInt32BE(sealed++ % RECORDS_A_SALT);
       return encrypt(diskHead, materialFor(0, diskHead), count, key, value);
     },
+    sealUnderKey(key, value) {
+      const head = newHead(KEYED_VERSION);
+      return encrypt(head, keyedMaterial(0, key, head), Buffer.alloc(0), key, value);
+    },
     open(key, record) {
-      if (record[0] !== VERSION && record[0] !== DISK_VERSION) return undefined;
+      const [version = 0] = record;
+      if (![VERSION, DISK_VERSION, KEYED_VERSION].includes(version)) return undefined;
       for (const at of secrets.keys()) {
-        const value = decrypt(() => materialFor(at, record), key, record);
+        const material = (): Buffer =>
+          version === KEYED_VERSION ? keyedMaterial(at, key, record) : materialFor(at, record);
+        const value = decrypt(material, key, record);
         if (value !== undefined) return value;
       }
       return undefined;

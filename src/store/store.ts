@@ -13,6 +13,8 @@ export interface WriteOptions {
   readonly rank?: "history" | "approval";
   /** It holds content of a request with `store: false`, so nobody can read it from the disk once the gateway has stopped. */
   readonly transient?: boolean;
+  /** Its key is a hash of that request. A transient record then outlasts a stop, but opens only for whoever sends it again. */
+  readonly keyedByContent?: boolean;
 }
 
 export const EVICTED = ["history", "decisions", "records", "approvals"] as const;

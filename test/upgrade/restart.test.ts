@@ -45,6 +45,15 @@ test("a Responses chain survives a kill, and one that the gateway never saw is n
   expect((await followChain(post, "resp_unknown")).text).toContain("no record of how this conversation began");
 });
 
+test("under store: false too, hidden text stays hidden after a restart", async () => {
+  const model = await startModel();
+  const flags = ["--policy", quickPolicy("fides"), "--data-dir", tempDir()];
+  const first = await serve(model, flags);
+  const messages = await mailHiddenNote(first.post, "Hidden zqx note", { store: false });
+  await first.stop();
+  expect(await goOn((await serve(model, flags)).post, model, messages)).not.toContain("zqx");
+});
+
 test("after 20 kills under load the store opens, and no released call lacks its turn record", {
   timeout: 240_000,
 }, async () => {

@@ -86,7 +86,9 @@ export class Ledger {
       if (said.calls.length > 0 && (record.exposed || record.expanded))
         writes.set(this.#key("tainted", said), { version: 1 });
     }
-    await Promise.all(Array.from(writes, ([key, value]) => this.store.set(key, value, KEPT_MS)));
+    await Promise.all(
+      Array.from(writes, ([key, value]) => this.store.set(key, value, KEPT_MS, { keyedByContent: true })),
+    );
   }
 
   /** Throws unless a record could be written now. */
