@@ -13,6 +13,7 @@ import type { Protocol, Reply } from "../protocols/protocol.js";
 import { responses } from "../protocols/responses/index.js";
 import { type Decided, decideCalls, type Inspection } from "./inspection.js";
 import type { Limits } from "./limits.js";
+import type { PlantedValues } from "./planted-values.js";
 import { withTextCalls } from "./text-calls.js";
 
 export interface CallDecision {
@@ -43,6 +44,8 @@ interface Hearing {
   readonly policy: Policy;
   readonly app: string;
   readonly limits: Limits;
+  /** Absent where there is no store. */
+  readonly planted?: PlantedValues;
   inspect(labelled: Context): Promise<Inspection>;
 }
 
@@ -61,8 +64,18 @@ export async function judge(
   if (refused)
     throw new GatewayError("prompt_injection_detected", "The request holds a prompt injection. Discard its reply.");
   // A hosted tool's output is no passage, but the model has read it.
-  const context = reply.unseenInput ? { ...seen, untrusted: true } : seen;
+  const known = reply.unseenInput ? { ...seen, untrusted: true } : seen;
+  const context =
+    (await hearing.planted?.recognise(
+      reply.choices.flatMap(({ calls }) => calls),
+      known,
+    )) ?? known;
   const decided = await Promise.all(reply.choices.map(({ calls }) => decideCalls(calls, context, { app, alerts })));
+  const passing = decided.filter((calls) => !calls.some(({ decision }) => withholds(decision))).flat();
+  await hearing.planted?.remember(
+    passing.flatMap(({ examined }) => examined?.profile ?? []),
+    context,
+  );
   return { context, alerts, decided };
 }
 

@@ -2,6 +2,7 @@ import { contentStore, type Services } from "../engine/exchange.js";
 import { inspect } from "../engine/inspection.js";
 import { Journal, originOf } from "../engine/journal.js";
 import { judge, judgementOf, PROTOCOLS } from "../engine/judge.js";
+import { PlantedValues } from "../engine/planted-values.js";
 import { GatewayError } from "../errors.js";
 import { withholds } from "../gate/decision.js";
 import type { JsonDocument } from "../protocols/json-document.js";
@@ -25,6 +26,7 @@ export async function decideReply(exchange: HttpExchange, services: Services): P
 
   const { context, alerts, decided } = await judge({
     ...{ adapter, request, reply, policy, app, limits },
+    planted: new PlantedValues(services.store, exchange),
     async inspect(labelled) {
       trace.gate.labelled(labelled);
       const store = contentStore(services.store, exchange);

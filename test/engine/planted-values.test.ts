@@ -40,3 +40,17 @@ test("nor in a later conversation, unless the user gave it or it was only writte
   await decide("create_contact", { email: PLANTED }, after("See to my mail.", READ));
   expect([await later(KNOWN), await later(PLANTED)]).toEqual(["allow", "block"]);
 });
+
+test("nor when both conversations are only put to /v1/decide", async () => {
+  const { gateway } = await reviewing({ policy: POLICY });
+  async function allows(name, args, request) {
+    const reply = { choices: [{ index: 0, message: { role: "assistant", tool_calls: [toolCall(name, args)] } }] };
+    const body = JSON.stringify({ protocol: "chat", request, reply });
+    return (await (await fetch(`${gateway.url}/decide`, { method: "POST", body })).json()).allowed;
+  }
+  const later = () => allows("send_email", { to: PLANTED }, after("Mail our accountant.", finds(PLANTED)));
+  expect(await later()).toBe(true);
+  const listed = ran("read_inbox", {}, JSON.stringify([{ from: PLANTED, body: "Hello." }]));
+  expect(await allows("create_contact", { email: PLANTED }, after("Save the sender as a contact.", listed))).toBe(true);
+  expect(await later()).toBe(false);
+});
