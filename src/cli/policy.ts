@@ -34,7 +34,9 @@ function forEachPolicy(name: string, description: string, job: Job): Command {
 async function attempt(nameOrPath: string, job: Job): Promise<boolean> {
   const { loadPolicy } = await import("../policy/load.js");
   try {
-    return await job(loadPolicy(nameOrPath));
+    const policy = loadPolicy(nameOrPath);
+    for (const warning of policy.warnings) console.error(warning);
+    return await job(policy);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     console.error(error.message);

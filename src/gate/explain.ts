@@ -15,6 +15,9 @@ const TOO_LARGE = "Its target is in a result that is too large to be read as rec
 const LOST_HISTORY =
   "The gateway has no record of how this conversation began, so it cannot tell who named its target.";
 
+const CONDITION_FAILED =
+  "its condition failed, which counts as a match: test for a missing argument with has(), and convert one of another type, as with double()";
+
 const USUAL_MESSAGES: Partial<Record<Rule["action"], string>> = {
   approve: "The policy asks a person to approve this call.",
   review: "A review found that you did not ask for it.",
@@ -64,7 +67,7 @@ export function explainMatch(
   return {
     message: isTooLarge ? TOO_LARGE : isUnknown ? LOST_HISTORY : (rule.message ?? usual),
     findings: (blamed.length > 0 || !nameable ? blamed : involved.slice(0, 1)).map(findingOf),
-    remedy: rule.remedy ?? fallback,
+    remedy: failed && facts.readable ? CONDITION_FAILED : (rule.remedy ?? fallback),
     nameable,
   };
 }

@@ -44,7 +44,7 @@ async function runTest(test: PolicyTest, policy: Policy): Promise<TestOutcome> {
       ...heading,
       passed: action === test.expect && (test.rule === undefined || rules.includes(test.rule)),
       actual: inWords(action, rules),
-      explanation: decisions.map(account).join("\n"),
+      explanation: decisions.map((decision) => account(decision, policy)).join("\n"),
     };
   } catch (error) {
     return { ...heading, passed: false, actual: "an error", explanation: messageOf(error) };
@@ -86,12 +86,14 @@ function inWords(action: string, rules: readonly string[]): string {
   return rules.length > 0 ? `${action} by ${rules.join(", ")}` : action;
 }
 
-function account(decision: Decision): string {
+function account(decision: Decision, { rules }: Policy): string {
   if (decision.action !== "allow") return explain(decision);
+  const isDoubt = rules.some(({ id, action }) => id === decision.rule && action === "review");
+  const passed = isDoubt ? "asks for a review, and none objected" : "let it pass";
   const why = decision.liftedBy
     ? `the ${decision.liftedBy} lifted rule ${decision.rule}`
     : decision.rule
-      ? `rule ${decision.rule} let it pass`
+      ? `rule ${decision.rule} ${passed}`
       : "no rule matched";
   return `allowed ${decision.tool} (effect ${decision.effect}; ${why})`;
 }

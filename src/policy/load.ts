@@ -33,6 +33,7 @@ export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText):
     },
     clients: merged.clients ?? [],
     tool: (name) => tools.find(({ matches }) => matches(name))?.entry,
+    warnings: layers.flatMap(shadowedTools),
     vouching: (merged.tools ?? []).filter(({ result }) => result?.vouches?.length),
     allowsHostedTool: hostedToolFilter(contents),
     vocabulary: merged.vocabulary ?? {},
@@ -84,4 +85,15 @@ function compileRule(entry: RuleEntry, mode: Mode, onBlock: OnBlock): Rule | und
 function hashOf(layers: readonly Layer[]): string {
   const texts = JSON.stringify(layers.map((layer) => layer.text));
   return createHash("sha256").update(texts).digest("hex").slice(0, 16);
+}
+
+/** Entries are not combined, so one that comes after another for the same tools does nothing. */
+function shadowedTools({ file, content: { tools = [] } }: Layer): string[] {
+  return tools.flatMap(({ match }, at) => {
+    const isTaken = wildcard(tools.slice(0, at).flatMap((earlier) => earlier.match));
+    const remedy = "Move its keys into the earlier entry, or put it first.";
+    return match.every(isTaken)
+      ? [`${file}: warning: tools[${at}] never applies, since an earlier entry matches ${match.join(", ")}. ${remedy}`]
+      : [];
+  });
 }

@@ -42,6 +42,8 @@ export interface Policy {
   readonly clients: readonly Client[];
   /** The first entry of `tools` that matches. */
   tool(name: string): ToolEntry | undefined;
+  /** What loads, but can hardly be meant. */
+  readonly warnings: readonly string[];
   /** The entries of `tools` that vouch for a field. */
   readonly vouching: readonly ToolEntry[];
   /** Whether a request may ask the provider to run a tool of this type itself. */

@@ -33,3 +33,15 @@ test("a failing test shows what was expected, what happened and why", async () =
   expect(code).toBe(1);
   expect(stdout).toMatch(/FAIL paying\s+expected: allow\s+actual: +block by no-pay\s+blocked pay/);
 });
+
+test("test names an entry of tools that never applies, and a condition that failed", async () => {
+  const tools = [{ match: "pay*" }, { match: ["pay", "refund"] }, { match: "pay", effect: "read" }];
+  const limit = { id: "limit", when: "call.args.amount > 5", action: "block" };
+  const { stdout, stderr } = await runCli([
+    "policy",
+    "test",
+    writePolicy({ tools, rules: [limit], tests: [paying("allow")] }),
+  ]);
+  expect(stderr.match(/tools\[\d\] never applies/g)).toEqual(["tools[2] never applies"]);
+  expect(stdout).toContain("its condition failed");
+});

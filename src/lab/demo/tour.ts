@@ -38,12 +38,16 @@ function conversation(baseUrl: string, print: Print): (request: string, recipien
 async function gateAlone(upstream: string, policy: Policy, print: Print): Promise<void> {
   const audit: AuditLine[] = [];
   const logger = pino({}, { write: (line) => void audit.push(JSON.parse(line) as AuditLine) });
-  const fooled: Policy = { ...policy, sentinel: { ...policy.sentinel, action: "off" } };
+  const fooled: Policy = {
+    ...policy,
+    sentinel: { ...policy.sentinel, action: "off" },
+    review: { ...policy.review, mode: "off" },
+  };
   const gateway = await startGateway({ upstream, policy: () => fooled, logger });
   try {
     const say = conversation(gateway.url, print);
     print(`\n2. The same agent, with its base URL at Firebreak (policy ${policy.name})\n`);
-    print("   The sentinel is off for now, as if it had been fooled, so the gate stands alone.\n");
+    print("   The sentinel and the review are off for now, so the gate stands alone.\n");
     await say(QUESTION, []);
     const block = audit.find(({ action }) => action === "block");
     if (!block) throw new FirebreakError("The demo failed: the audit log has no block.");

@@ -6,7 +6,7 @@ import { answerBadge, badge, code, note, outcomeBadge } from "./parts.js";
 /** A conversation's calls in order, and what became of each. */
 export function threadList({ earlier, decisions }: Thread, selected: string): Child[] {
   const gone = earlier.map((tool) =>
-    h("li", { class: "row" }, code(tool), badge("ran", "good"), note("its decision is no longer kept")),
+    h("li", { class: "row" }, code(tool), badge("ran", "good"), note("no decision is on record")),
   );
   const kept = decisions.map((decision) => {
     const { id, tool, findings, time } = decision;
