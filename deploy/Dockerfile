@@ -15,7 +15,7 @@ WORKDIR /dependencies
 COPY package.json package-lock.json .npmrc ./
 # Only the lab imports the packages that are removed here. lab.Dockerfile keeps them.
 RUN npm ci --omit=dev --ignore-scripts \
- && rm -r node_modules/@modelcontextprotocol node_modules/csv-parse node_modules/dotenv node_modules/ws \
+ && rm -r node_modules/@modelcontextprotocol node_modules/csv-parse node_modules/dotenv \
  && find node_modules/onnxruntime-node/bin -mindepth 3 -maxdepth 3 ! -path "*/linux/$(node -p process.arch)" -exec rm -r {} + \
  && find node_modules -type f \( -name '*.map' -o -name '*.d.ts' -o -name '*.d.[cm]ts' \) -delete
 

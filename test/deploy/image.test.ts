@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { setUp } from "../support/gateway.js";
-import { expectServeReads, ROOT } from "./tools.js";
+import { expectServeReads, ROOT, run } from "./tools.js";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 
@@ -24,4 +24,13 @@ test("the healthcheck follows the gateway on the admin port that the environment
   await check();
   await gateway.close();
   await expect(check()).rejects.toMatchObject({ code: 1, stderr: expect.stringContaining("/readyz") });
+});
+
+test("only the lab names the packages that the image leaves out", () => {
+  const [, removed] = /rm -r (node_modules.*) \\$/m.exec(read("deploy/Dockerfile"));
+  const names = removed.split(" ").flatMap((path) => ["-e", `"${path.replace("node_modules/", "")}`]);
+  const users = run("grep", ["-rlF", ...names, "src"])
+    .trim()
+    .split("\n");
+  expect(users.filter((file) => !file.startsWith("src/lab/"))).toEqual([]);
 });
