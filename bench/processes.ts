@@ -99,9 +99,12 @@ export function cpuMs({ pid }: Server): number {
   return 10 * sum(familyOf(pid).flatMap((id) => times(id).slice(11, 15).map(Number)));
 }
 
-/** Of a server and its descendants. Pages that they share count once for each. */
-export function residentMegabytes({ pid }: Server): number {
+/**
+ * Of a server and its descendants. Pages that they share count once for each. `RssAnon` leaves out mapped files, which
+ * the system takes back when it needs room.
+ */
+export function residentMegabytes({ pid }: Server, kind: "VmRSS" | "RssAnon" | "RssFile" = "VmRSS"): number {
   const kilobytes = (id: number): number =>
-    Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]);
+    Number(new RegExp(`${kind}:\\s+(\\d+)`).exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]);
   return sum(familyOf(pid).map(kilobytes)) / 1024;
 }

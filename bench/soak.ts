@@ -77,18 +77,19 @@ function slopeTable(samples: readonly Sample[]): string {
 export function benchSoak(settings: Settings): Promise<string> {
   const { minutes } = settings;
   return withRig(settings, async ({ firebreak }) => {
-    const idle = residentMegabytes(firebreak);
+    const idle = residentMegabytes(firebreak, "RssAnon");
     const drive = (client: Client): Promise<string[]> =>
       Promise.all(
         Object.entries(mix()).map(async ([name, send]) => `${name} (${await flatOut(client, send, minutes * 60)})`),
       );
     const [counts, samples] = await Promise.all([
       withClient(firebreak, drive),
-      watch(() => residentMegabytes(firebreak), minutes),
+      watch(() => residentMegabytes(firebreak, "RssAnon"), minutes),
     ]);
     return `Soak of ${minutes} minutes: Firebreak and its children, ${pinning(settings)}, from ${idle.toFixed(0)} MB
 Requests: ${counts.join(", ")}
 Bounded caches and logs start empty, so memory grows until they are full
+Left out: ${residentMegabytes(firebreak, "RssFile").toFixed(0)} MB of mapped files at the end, the store's among them
 
 ${slopeTable(samples)}`;
   });
