@@ -5,6 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { ASK, headOf, LOOK, noWiping, open, STREAM, WIPE } from "../server/fixtures.js";
 import { spawnCli, tempFile } from "../support/cli.js";
 import { answer, readMetric, setUp, startUpstream } from "../support/gateway.js";
+import { bannerOf } from "../support/serve.js";
 import { WAIT } from "./rig.js";
 
 const POLICY = JSON.stringify({ version: 1, ...noWiping(), sentinel: { action: "off" } });
@@ -13,10 +14,7 @@ async function serve(handler, stdout) {
   const upstream = await startUpstream(handler);
   const flags = ["--upstream", upstream.url, "--policy", tempFile("policy.yaml", POLICY)];
   const { child, output } = spawnCli(["serve", "--port", "0", "--admin-port", "0", ...flags], { stdout });
-  const [, admin, url] = await vi.waitUntil(
-    () => /(http\S+)\/metrics.*OPENAI_BASE_URL=(\S+)\n/s.exec(output.stderr),
-    WAIT,
-  );
+  const { admin, url } = await bannerOf(output);
   return {
     child,
     output,

@@ -22,15 +22,20 @@ export function quickPolicy(base, more = {}) {
   return tempFile("policy.yaml", JSON.stringify({ version: 1, extends: base, sentinel: { action: "off" }, ...more }));
 }
 
+export async function bannerOf(output) {
+  const [, admin, url] = await vi.waitUntil(
+    () => /(http\S+)\/metrics.*OPENAI_BASE_URL=(\S+)\n/s.exec(output.stderr),
+    WAIT,
+  );
+  return { admin, url };
+}
+
 /** Runs `firebreak serve` as a process, and waits for its banner. */
 export async function serve(upstream, flags = [], env = {}) {
   const args = ["serve", "--port", "0", "--admin-port", "0", "--upstream", upstream.url, ...flags];
   const { child, output } = spawnCli(args, { env: { FIREBREAK_ADMIN_TOKEN: TOKEN, ...env } });
   const ended = once(child, "close");
-  const [, admin, url] = await vi.waitUntil(
-    () => /(http\S+)\/metrics.*OPENAI_BASE_URL=(\S+)\n/s.exec(output.stderr),
-    WAIT,
-  );
+  const { admin, url } = await bannerOf(output);
   return {
     child,
     output,
