@@ -28,8 +28,8 @@ class FirebreakGuardrail(CustomGuardrail):
         body = as_data(reply)
         protocol = "chat" if "choices" in body else "responses" if "output" in body else "messages"
         # `data` also holds LiteLLM's own objects and the provider's key.
-        fields = ("model", "messages", "system", "input", "instructions", "previous_response_id", "conversation")
-        fields += ("tools", "functions", "response_format", "text", "stop", "store", "user", "safety_identifier")
+        fields = ["model", "messages", "system", "input", "instructions", "previous_response_id", "conversation"]
+        fields += ["tools", "functions", "response_format", "text", "stop", "store", "user", "safety_identifier"]
         request = {name: data[name] for name in fields if data.get(name) is not None}
         try:
             question = {"protocol": protocol, "request": request, "reply": body}
