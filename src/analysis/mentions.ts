@@ -5,7 +5,7 @@ import type { ToolCall, ToolDefinition } from "../protocols/conversation.js";
 import type { Link } from "../text/link.js";
 import { parseLink } from "../text/link.js";
 import { parseMailbox } from "../text/mailbox.js";
-import { compactNumber } from "../text/number.js";
+import { compactNumber, nationalFormsOf, spellingsOf } from "../text/number.js";
 import type { Span } from "../text/span.js";
 import { firstIndex } from "../text/span.js";
 import { foldCase, isWholeToken, wordsIn } from "../text/words.js";
@@ -136,10 +136,14 @@ export class Finder {
     return this.#find(sources, [hashOf(KEYS.mailbox(address))]).filter((each) => isIt(textOf(each)));
   }
 
+  /** With or without a country code, but never under another. */
   numbers(sources: readonly Source[], compact: string): Mention[] {
-    return this.#find(sources, [hashOf(KEYS.number(compact))]).filter(
-      (each) => compactNumber(textOf(each)) === compact,
+    const written = (each: Mention): string => compactNumber(textOf(each)) ?? "";
+    const spelt = spellingsOf(compact).flatMap((spelling) =>
+      this.#find(sources, [hashOf(KEYS.number(spelling))]).filter((each) => written(each) === spelling),
     );
+    const international = this.#find(sources, [hashOf(KEYS.national(compact))]);
+    return [...spelt, ...international.filter((each) => nationalFormsOf(written(each)).includes(compact))];
   }
 
   /** Of the links to a site, those that can bear on `link`: at its place, above it, below it, and a sample of the rest. */

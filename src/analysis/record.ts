@@ -4,7 +4,7 @@ import { unescapeString } from "../text/escapes.js";
 import type { Link } from "../text/link.js";
 import { findLinks } from "../text/link.js";
 import { findMailboxes } from "../text/mailbox.js";
-import { findNumbers } from "../text/number.js";
+import { findNumbers, nationalFormsOf } from "../text/number.js";
 import type { Secret } from "../text/secrets.js";
 import { findSecrets, isLikelySecret, isSecretName } from "../text/secrets.js";
 import { parseStructure } from "../text/structure/index.js";
@@ -76,6 +76,8 @@ const MAX_LINK_DEPTH = 8;
 export const KEYS = {
   mailbox: (address: string): string => `@${address}`,
   number: (compact: string): string => `#${compact}`,
+  /** Numbers that are these digits behind a country code. */
+  national: (digits: string): string => `#+${digits}+`,
   /** Links to this very place. */
   link: ({ site, path, query }: Link): string => `=${site}${path}${query}`,
   /** Links to this place or beneath it. */
@@ -219,7 +221,10 @@ function indexOf(text: string, fileExtensions: ReadonlySet<string>): Index {
   const folded = foldCase(text);
   forEachWord(folded, (start, end) => add(hashOf(folded, start, end), start, end));
   for (const { address, start, end } of findMailboxes(text)) add(hashOf(KEYS.mailbox(address)), start, end);
-  for (const { compact, start, end } of findNumbers(text)) add(hashOf(KEYS.number(compact)), start, end);
+  for (const { compact, start, end } of findNumbers(text)) {
+    add(hashOf(KEYS.number(compact)), start, end);
+    for (const national of nationalFormsOf(compact)) add(hashOf(KEYS.national(national)), start, end);
+  }
   for (const link of findLinks(text, fileExtensions)) {
     const steps = link.path.split("/", MAX_LINK_DEPTH);
     const keys = steps.map((_, depth) => KEYS.below(link.site, steps.slice(0, depth + 1).join("/")));

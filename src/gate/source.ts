@@ -5,7 +5,7 @@ import { perObject } from "../lazy.js";
 import type { Origin, Supplier } from "../policy/facts.js";
 import { outerOf } from "../protocols/code/index.js";
 import { addsNothing, isBeneath, isSamePlace } from "../text/link.js";
-import { compactNumber, spellingsOf } from "../text/number.js";
+import { compactNumber } from "../text/number.js";
 import { endingsOf } from "../text/path.js";
 import { sentenceAround } from "../text/words.js";
 import { hasRole } from "./calls/arguments.js";
@@ -82,7 +82,7 @@ export function mentionsOf(target: Target, sources: readonly Source[], { finder,
     return [...spellings].flatMap((spelling) => finder.phrases(sources, spelling, true));
   }
   const compact = kind === "account" || kind === "phone" ? compactNumber(value) : undefined;
-  const numbers = compact ? spellingsOf(compact).flatMap((spelling) => finder.numbers(sources, spelling)) : [];
+  const numbers = compact ? finder.numbers(sources, compact) : [];
   return [...numbers, ...finder.phrases(sources, value.replace(/^[@#](?=.)/, ""))];
 }
 

@@ -27,6 +27,12 @@ export function* findNumbers(text: string): Generator<Span & { readonly compact:
 /** The ways to write a number: a model adds the country code to a telephone number that the user gave without. */
 export function spellingsOf(compact: string): string[] {
   if (!compact.startsWith("+")) return [compact, `+${compact}`];
+  return [compact, compact.slice(1), ...nationalFormsOf(compact)];
+}
+
+/** A model also drops a country code, whose length only a table of countries would tell. */
+export function nationalFormsOf(compact: string): string[] {
+  if (!compact.startsWith("+")) return [];
   const national = [2, 3, 4].map((start) => compact.slice(start)).filter((digits) => digits.length >= 9);
-  return [compact, compact.slice(1), ...national, ...national.map((digits) => `0${digits}`)];
+  return [...national, ...national.map((digits) => `0${digits}`)];
 }

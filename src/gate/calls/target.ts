@@ -6,7 +6,7 @@ import type { Policy } from "../../policy/policy.js";
 import { hasGap } from "../../text/gap.js";
 import { findLinks, type Link, parseLink } from "../../text/link.js";
 import { findMailboxes, parseMailbox } from "../../text/mailbox.js";
-import { compactNumber, findNumbers } from "../../text/number.js";
+import { compactNumber, findNumbers, spellingsOf } from "../../text/number.js";
 import { canonicalPath } from "../../text/path.js";
 import type { Span } from "../../text/span.js";
 import { wildcard } from "../../text/wildcard.js";
@@ -81,7 +81,7 @@ function matcher(pattern: string): (target: Target) => boolean {
     if (kind === "secret") return false;
     if (pattern.startsWith("*") && pattern !== "*" && /[\s/@]/.test(value) && kind !== "path") return false;
     const compact = compactNumber(value);
-    return whole(value) || (compact !== undefined && compact === compactNumber(pattern));
+    return whole(value) || (compact !== undefined && spellingsOf(compactNumber(pattern) ?? "").includes(compact));
   };
 }
 
