@@ -304,24 +304,26 @@ export function historyOf(context: Context, profile: Profiler): HistoryFacts[] {
       .toReversed()
       .flatMap((passage) => [passage.call, answeredBy(passage, context)].map((call) => [call, passage] as const)),
   );
-  return callsIn(conversation)
-    .flat()
-    .map((call) => {
-      const result = results.get(call);
-      const data = lazy(() => {
-        const structure = result && structureOf(result);
-        return structure ? toData(structure) : null;
-      });
-      const { args, effect } = profile(call);
-      return {
-        name: call.name,
-        args: args?.data ?? {},
-        effect,
-        result: (isInner(call) ? result?.text : result?.turn.parts.map((part) => part.text).join("\n")) ?? "",
-        // Few rules read more than one result as data, and parsing them all would cost more than the rest of the gate.
-        get data() {
-          return data();
-        },
-      };
+  const spoken = passages.findLast(({ channel }) => channel === "user")?.position ?? -1;
+  const made = callsIn(conversation);
+  const latest = new Set(made.slice(spoken + 1).flat());
+  return made.flat().map((call) => {
+    const result = results.get(call);
+    const data = lazy(() => {
+      const structure = result && structureOf(result);
+      return structure ? toData(structure) : null;
     });
+    const { args, effect } = profile(call);
+    return {
+      name: call.name,
+      args: args?.data ?? {},
+      effect,
+      this_turn: latest.has(call),
+      result: (isInner(call) ? result?.text : result?.turn.parts.map((part) => part.text).join("\n")) ?? "",
+      // Few rules read more than one result as data, and parsing them all would cost more than the rest of the gate.
+      get data() {
+        return data();
+      },
+    };
+  });
 }

@@ -138,6 +138,8 @@ export interface HistoryFacts {
   /** Its arguments. */
   readonly args: Readonly<Record<string, unknown>>;
   readonly effect: Effect;
+  /** It was made after the user's latest message. */
+  readonly this_turn: boolean;
   /** The result's text; empty when the call has none. */
   readonly result: string;
   /** The result as data when it is structured, else null. */
