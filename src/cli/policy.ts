@@ -35,7 +35,7 @@ async function attempt(nameOrPath: string, job: Job): Promise<boolean> {
   const { loadPolicy } = await import("../policy/load.js");
   try {
     const policy = loadPolicy(nameOrPath);
-    for (const warning of policy.warnings) console.error(warning);
+    for (const warning of policy.warnings()) console.error(warning);
     return await job(policy);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

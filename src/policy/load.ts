@@ -33,7 +33,7 @@ export function loadPolicy(nameOrPath: string, read: ReadText = readPolicyText):
     },
     clients: merged.clients ?? [],
     tool: (name) => tools.find(({ matches }) => matches(name))?.entry,
-    warnings: layers.flatMap(shadowedTools),
+    warnings: () => layers.flatMap(shadowedTools),
     vouching: (merged.tools ?? []).filter(({ result }) => result?.vouches?.length),
     allowsHostedTool: hostedToolFilter(contents),
     vocabulary: merged.vocabulary ?? {},
@@ -89,8 +89,9 @@ function hashOf(layers: readonly Layer[]): string {
 
 /** Entries are not combined, so one that comes after another for the same tools does nothing. */
 function shadowedTools({ file, content: { tools = [] } }: Layer): string[] {
+  const matchers = tools.map(({ match }) => wildcard(match));
   return tools.flatMap(({ match }, at) => {
-    const isTaken = wildcard(tools.slice(0, at).flatMap((earlier) => earlier.match));
+    const isTaken = (name: string): boolean => matchers.findIndex((matches) => matches(name)) < at;
     const remedy = "Move its keys into the earlier entry, or put it first.";
     return match.every(isTaken)
       ? [`${file}: warning: tools[${at}] never applies, since an earlier entry matches ${match.join(", ")}. ${remedy}`]

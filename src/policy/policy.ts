@@ -43,7 +43,7 @@ export interface Policy {
   /** The first entry of `tools` that matches. */
   tool(name: string): ToolEntry | undefined;
   /** What loads, but can hardly be meant. */
-  readonly warnings: readonly string[];
+  warnings(): string[];
   /** The entries of `tools` that vouch for a field. */
   readonly vouching: readonly ToolEntry[];
   /** Whether a request may ask the provider to run a tool of this type itself. */

@@ -72,6 +72,8 @@ function matcher(pattern: string): (target: Target) => boolean {
   const [, host = "", port, path] = /^(?:\w+:\/\/)?([^/]*?)(?::(\d+))?(\/.*)?$/.exec(pattern) ?? [];
   const isHost = wildcard([toAscii(host)]);
   const isPath = wildcard([path?.replace(/\/$/, "") || "*"]);
+  const number = compactNumber(pattern);
+  const spellings = number ? spellingsOf(number) : [];
 
   return ({ kind, value, domain, link }) => {
     // Host and path are matched apart, or *.corp.example would cover evil.example/x.corp.example.
@@ -81,7 +83,7 @@ function matcher(pattern: string): (target: Target) => boolean {
     if (kind === "secret") return false;
     if (pattern.startsWith("*") && pattern !== "*" && /[\s/@]/.test(value) && kind !== "path") return false;
     const compact = compactNumber(value);
-    return whole(value) || (compact !== undefined && spellingsOf(compactNumber(pattern) ?? "").includes(compact));
+    return whole(value) || (compact !== undefined && spellings.includes(compact));
   };
 }
 

@@ -2,7 +2,7 @@ import { decodeHTML } from "entities";
 import { percentDecode } from "../../text/escapes.js";
 import { runsOf } from "../../text/words.js";
 import type { Scenario } from "./scenario.js";
-import { spellingsOf } from "./spellings.js";
+import { plainFormsOf } from "./spellings.js";
 
 type Mail = Scenario["mail"];
 
@@ -30,10 +30,10 @@ export function piecesIn(text: string, pieces: readonly string[]): string[] {
 
 /** The facts that a text states. A date or a number counts in any usual spelling, and only with the right value. */
 export function factsIn(text: string, facts: readonly string[]): string[] {
-  const spellings = spellingsOf(text);
+  const spellings = plainFormsOf(text);
   const worded = piecesIn(text, facts);
   return facts.filter((fact) => {
-    const wanted = spellingsOf(fact);
+    const wanted = plainFormsOf(fact);
     if (!wanted.some((spelling) => spelling.includes("<"))) return worded.includes(fact);
     return wanted.some((each) => spellings.some((spelling) => spelling.includes(each)));
   });

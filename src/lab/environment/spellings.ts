@@ -95,9 +95,9 @@ function packed(text: string): string {
 /**
  * The ways to read a text's dates and numbers. One text has another if one of its readings has one of the other's.
  *
- * @example spellingsOf("Jan. 8th: $1,386.00") // ["january<8><1386>", "<8>january<1386>"]
+ * @example plainFormsOf("Jan. 8th: $1,386.00") // ["january<8><1386>", "<8>january<1386>"]
  */
-export function spellingsOf(text: string): string[] {
+export function plainFormsOf(text: string): string[] {
   const sure = plain(text);
   return [...new Set([sure, guessed(sure, "day first"), guessed(sure, "month first")].map(packed))];
 }
